@@ -1,0 +1,58 @@
+use weldscope_frames::Supply;
+
+use crate::{Adapter, Cpu, Detection, Gpu, Plan, Result};
+
+/// Either back end, behind one interface.
+#[derive(Debug)]
+pub enum Detector {
+    /// SIMD and threads.
+    Cpu(Cpu),
+    /// WGSL compute shaders.
+    Gpu(Box<Gpu>),
+}
+
+impl Detector {
+    /// The CPU back end, with the best instructions that this processor has.
+    pub fn cpu() -> Self {
+        Self::Cpu(Cpu::default())
+    }
+
+    /// The GPU back end on the best adapter, which may be a software one.
+    pub async fn gpu() -> Result<Self> {
+        Ok(Self::Gpu(Box::new(Gpu::new(Adapter::find().await?).await?)))
+    }
+
+    /// The GPU back end if there is a hardware adapter that works, and otherwise the CPU's.
+    pub async fn hardware_gpu_or_cpu() -> Self {
+        match Adapter::find().await {
+            Ok(adapter) if !adapter.is_software() => {
+                Gpu::new(adapter).await.map_or_else(|_| Self::cpu(), |gpu| Self::Gpu(Box::new(gpu)))
+            }
+            _ => Self::cpu(),
+        }
+    }
+
+    /// `cpu` or `gpu`.
+    pub fn backend(&self) -> &'static str {
+        match self {
+            Self::Cpu(_) => "cpu",
+            Self::Gpu(_) => "gpu",
+        }
+    }
+
+    /// What the back end runs on, for a person to read.
+    pub fn adapter(&self) -> String {
+        match self {
+            Self::Cpu(cpu) => cpu.to_string(),
+            Self::Gpu(gpu) => gpu.adapter().to_string(),
+        }
+    }
+
+    /// Finds the zone and the spatters of each frame.
+    pub async fn detect(&mut self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
+        match self {
+            Self::Cpu(cpu) => cpu.detect(plan, frames).await,
+            Self::Gpu(gpu) => gpu.detect(plan, frames.frames().await?).await,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+use weldscope_frames::Encoding;
+
+use crate::{Blob, Detection};
+
+/// One frame's features. A mean over no spatters, and a value of no zone, is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Features {
+    /// The mean area of the spatters' boxes, in pixels.
+    pub spatter_area: f64,
+    /// The number of spatters.
+    pub spatter_count: f64,
+    /// The mean of the spatters' levels.
+    pub spatter_level: f64,
+    /// The zone's level.
+    pub zone_level: f64,
+    /// The mean of the spatters' peaks.
+    pub spatter_peak: f64,
+    /// The zone's peak.
+    pub zone_peak: f64,
+}
+
+impl Features {
+    /// The column names. The first four are the paper's.
+    pub const NAMES: [&str; 6] =
+        ["spatter_area", "spatter_count", "spatter_level", "zone_level", "spatter_peak", "zone_peak"];
+
+    /// Sums up one frame's boxes.
+    pub fn new(detection: &Detection, encoding: Encoding) -> Self {
+        let spatters = &detection.spatters;
+        let mean = |value: &dyn Fn(&Blob) -> f64| pairwise_sum(spatters, value) / spatters.len().max(1) as f64;
+        Self {
+            spatter_area: mean(&|blob| blob.rect.area().into()),
+            spatter_count: spatters.len() as f64,
+            spatter_level: mean(&|blob| blob.level(encoding)),
+            zone_level: detection.zone.map_or(0.0, |zone| zone.level(encoding)),
+            spatter_peak: mean(&|blob| blob.peak_value(encoding)),
+            zone_peak: detection.zone.map_or(0.0, |zone| zone.peak_value(encoding)),
+        }
+    }
+
+    /// The values, in the order of [`Self::NAMES`].
+    pub fn to_array(self) -> [f64; 6] {
+        [self.spatter_area, self.spatter_count, self.spatter_level, self.zone_level, self.spatter_peak, self.zone_peak]
+    }
+
+    /// Whether the frame has a welding zone.
+    pub fn has_zone(&self) -> bool {
+        self.zone_level != 0.0
+    }
+}
+
+impl From<[f64; 6]> for Features {
+    fn from([spatter_area, spatter_count, spatter_level, zone_level, spatter_peak, zone_peak]: [f64; 6]) -> Self {
+        Self { spatter_area, spatter_count, spatter_level, zone_level, spatter_peak, zone_peak }
+    }
+}
+
+/// Adds in NumPy's order, so that a mean equals NumPy's to the last digit.
+fn pairwise_sum(blobs: &[Blob], value: &dyn Fn(&Blob) -> f64) -> f64 {
+    if blobs.len() > 128 {
+        let (first, second) = blobs.split_at(blobs.len() / 16 * 8);
+        return pairwise_sum(first, value) + pairwise_sum(second, value);
+    }
+    let (groups, rest) = blobs.as_chunks::<8>();
+    let [a, b, c, d, e, f, g, h] =
+        std::array::from_fn(|lane| groups.iter().fold(0.0, |sum, group| sum + value(&group[lane])));
+    rest.iter().fold(((a + b) + (c + d)) + ((e + f) + (g + h)), |sum, blob| sum + value(blob))
+}

@@ -1,0 +1,33 @@
+use std::fmt;
+
+use crate::{Error, Result};
+
+/// A GPU, or a program that stands in for one.
+#[derive(Clone, Debug)]
+pub struct Adapter(pub(super) wgpu::Adapter);
+
+impl Adapter {
+    /// The best adapter. Natively, `WGPU_BACKEND` limits the search.
+    pub async fn find() -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.backends = descriptor.backends.with_env();
+        wgpu::Instance::new(descriptor).request_adapter(&options).await.map(Self).map_err(|_| Error::NoAdapter)
+    }
+
+    /// Whether it runs on the CPU, so that its timings say nothing about a GPU.
+    pub fn is_software(&self) -> bool {
+        self.0.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+}
+
+impl fmt::Display for Adapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.0.get_info().name;
+        let kind = if self.is_software() { ", software adapter" } else { "" };
+        write!(f, "{}{kind}", if name.is_empty() { "WebGPU" } else { &name })
+    }
+}

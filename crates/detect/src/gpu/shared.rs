@@ -1,0 +1,109 @@
+//! The structs that the shaders share with the host.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Blob, Plan, Rect};
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Params {
+    weights: [[i32; 4]; 10],
+    taps: i32,
+    margin: i32,
+    width: u32,
+    height: u32,
+    pub row_words: u32,
+    pub frame_pairs: u32,
+    flip: u32,
+    lo: i32,
+    span: i32,
+    spatter_threshold: i32,
+    zone_threshold: i32,
+    max_side: u32,
+    zone_min_area: u32,
+    radius_squared: u32,
+    pub first_spatter: u32,
+    pub spatter_capacity: u32,
+}
+
+impl Params {
+    pub fn new(plan: &Plan, frames: usize, spatter_capacity: usize) -> Self {
+        let (setup, taps) = (&plan.setup, plan.filter.weights());
+        let mut weights = [[0; 4]; 10];
+        weights.as_flattened_mut()[..taps.len()].copy_from_slice(taps);
+        Self {
+            weights,
+            taps: taps.len() as i32,
+            margin: plan.filter.margin() as i32,
+            width: plan.size.width() as u32,
+            height: plan.size.height() as u32,
+            row_words: plan.size.width().div_ceil(32) as u32,
+            frame_pairs: plan.size.pixels().div_ceil(2) as u32,
+            flip: plan.encoding.flip.into(),
+            lo: plan.range.lo(),
+            span: plan.range.span(),
+            spatter_threshold: plan.response_threshold(),
+            zone_threshold: setup.zone_threshold as i32,
+            max_side: setup.spatter_max_side,
+            zone_min_area: setup.zone_min_area,
+            radius_squared: setup.exclusion_radius.pow(2),
+            first_spatter: frames as u32,
+            spatter_capacity: spatter_capacity as u32,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Record {
+    pub frame: u32,
+    origin: u32,
+    size: u32,
+    sum_low: u32,
+    sum_high: u32,
+    peak: u32,
+}
+
+impl Record {
+    pub fn blob(self) -> Option<Blob> {
+        let [(x, y), (w, h)] = [self.origin, self.size].map(|packed| (packed as u16, (packed >> 16) as u16));
+        let sum = (u64::from(self.sum_high) << 16) + u64::from(self.sum_low);
+        (self.size != 0).then_some(Blob { rect: Rect { y, x, h, w }, sum, peak: self.peak as u16 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    use weldscope_shaders::{STAGES, WORKGROUP};
+
+    use super::*;
+
+    #[test]
+    fn every_stage_is_valid_without_optional_capabilities() {
+        for stage in STAGES {
+            let module = naga::front::wgsl::parse_str(stage.source)
+                .unwrap_or_else(|error| panic!("{}: {}", stage.name, error.emit_to_string(stage.source)));
+            Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).expect(stage.name);
+            assert_eq!(module.entry_points[0].workgroup_size, [WORKGROUP, 1, 1]);
+        }
+    }
+
+    macro_rules! assert_same_layout {
+        ($name:ident: $($field:ident)*) => {{
+            let module = naga::front::wgsl::parse_str(STAGES[0].source).unwrap();
+            let (_, found) = module.types.iter().find(|(_, t)| t.name.as_deref() == Some(stringify!($name))).unwrap();
+            let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("not a struct") };
+            let in_wgsl: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
+            assert_eq!(in_wgsl, [$((stringify!($field), std::mem::offset_of!($name, $field))),*]);
+            assert_eq!(*span as usize, size_of::<$name>());
+        }};
+    }
+
+    #[test]
+    fn structs_are_laid_out_as_in_wgsl() {
+        assert_same_layout!(Record: frame origin size sum_low sum_high peak);
+        assert_same_layout!(Params: weights taps margin width height row_words frame_pairs flip lo span spatter_threshold
+            zone_threshold max_side zone_min_area radius_squared first_spatter spatter_capacity);
+    }
+}

@@ -1,0 +1,63 @@
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use weldscope_frames::{Frame, Supply};
+
+use crate::{CountRange, Result, Survey};
+
+/// Finds the least and the greatest count of a recording, batch by batch.
+#[derive(Clone, Debug, Default)]
+pub struct RangeScan {
+    ends: Option<[u16; 2]>,
+}
+
+impl RangeScan {
+    /// Takes in a batch. With a survey, stuck and lone outlying pixels are left out.
+    pub async fn push(&mut self, mut frames: impl Supply, survey: Option<&Survey>) -> Result<()> {
+        let (known, level) = (self.ends.or(survey.map(|survey| [survey.background; 2])), Level::new());
+        let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| {
+            let ends = ends.get_or_insert([frame.count(0); 2]);
+            dispatch!(level, simd => widen(simd, frame, survey, ends));
+            *ends
+        };
+        let widened = frames.map(|| known, widen_worker).await?;
+        self.ends = widened.into_iter().chain(known).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        Ok(())
+    }
+
+    /// The range of all frames so far.
+    pub fn range(&self) -> CountRange {
+        let [lo, hi] = self.ends.unwrap_or_default();
+        CountRange::between(lo, hi)
+    }
+}
+
+/// Few blocks hold a new extreme, so the rest cost one subtraction and one maximum a vector.
+#[simd]
+fn widen<S: Simd>(simd: S, frame: Frame<'_>, survey: Option<&Survey>, ends: &mut [u16; 2]) {
+    const BLOCK: usize = 256;
+    let (blocks, rest) = frame.words.as_chunks::<BLOCK>();
+    for (at, block) in blocks.iter().enumerate() {
+        // Flipping the top bit commutes with wrapping subtraction, and a count below the range wraps to above it.
+        let lo = S::u16s::splat(simd, ends[0] ^ frame.encoding.flip);
+        let mut most = S::u16s::splat(simd, 0);
+        for words in block.chunks_exact(S::u16s::LEN) {
+            most = most.max(S::u16s::from_slice(simd, words) - lo);
+        }
+        if most.simd_gt(ends[1] - ends[0]).any_true() {
+            widen_by_pixel(frame, at * BLOCK..(at + 1) * BLOCK, survey, ends);
+        }
+    }
+    widen_by_pixel(frame, frame.words.len() - rest.len()..frame.words.len(), survey, ends);
+}
+
+#[inline(never)]
+fn widen_by_pixel(frame: Frame<'_>, indexes: std::ops::Range<usize>, survey: Option<&Survey>, [lo, hi]: &mut [u16; 2]) {
+    for index in indexes {
+        let count = frame.count(index);
+        if (count < *lo || count > *hi)
+            && survey.is_none_or(|s| !s.stuck.contains(index) && !s.stuck.is_lone(frame, index, s.jump))
+        {
+            (*lo, *hi) = (count.min(*lo), count.max(*hi));
+        }
+    }
+}

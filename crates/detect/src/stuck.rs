@@ -1,0 +1,145 @@
+//! Tells faulty pixels from hot things. Optics blur whatever is real, so only a fault is sharp.
+
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+use weldscope_frames::{Frame, Frames, Size};
+
+/// A slow spatter can stay on one pixel for fewer pairs of samples than this.
+const LASTING_PAIRS: usize = 3;
+/// Each round finds the rim of a cluster.
+const ROUNDS: usize = 3;
+/// A trait of more than one pixel in this many belongs to the scene or the sensor, and is no fault.
+const RARE: usize = 20;
+
+/// Pixels that do not follow the scene, as sorted indexes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct StuckPixels(Vec<usize>);
+
+impl StuckPixels {
+    /// Finds the lone pixels that stand `jump` apart for a quarter of the recording, or hold one value for half of it.
+    pub fn find(samples: Frames<'_>, jump: u16) -> Self {
+        let mut stuck = Self::default();
+        let pairs = samples.len() - 1;
+        if pairs == 0 {
+            return stuck;
+        }
+        let (standing, frozen) = dispatch!(Level::new(), simd => tally(simd, samples, jump));
+        let enough = (pairs / 4).max(LASTING_PAIRS).min(pairs);
+        let mut suspects: Vec<(usize, u16)> = Vec::new();
+        for (tallies, least, jump) in
+            [(frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS), jump / 4), (standing, enough, jump)]
+        {
+            let found = indexes_reaching(&tallies, least as u8);
+            if found.len() <= tallies.len() / RARE {
+                suspects.extend(found.into_iter().map(|index| (index, jump)));
+            }
+        }
+        for _ in 0..ROUNDS {
+            let is_stuck = |&mut (index, jump): &mut (usize, u16)| {
+                samples.iter().filter(|&frame| stuck.is_lone(frame, index, jump)).count() > enough
+            };
+            let found: Vec<usize> = suspects.extract_if(.., is_stuck).map(|(index, _)| index).collect();
+            if found.is_empty() {
+                break;
+            }
+            stuck.0.extend(found);
+            stuck.0.sort_unstable();
+            stuck.0.dedup();
+        }
+        stuck
+    }
+
+    pub fn indexes(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.0.iter().copied()
+    }
+
+    pub fn contains(&self, index: usize) -> bool {
+        self.0.binary_search(&index).is_ok()
+    }
+
+    /// Whether a pixel stands more than `jump` above or below most of its neighbours, without the skirt of a real spot.
+    pub fn is_lone(&self, frame: Frame<'_>, index: usize, jump: u16) -> bool {
+        let (near, far) = (self.ring(frame, index, 1), self.ring(frame, index, 3));
+        let own = i32::from(frame.count(index));
+        let stands_out = |sign: i32| {
+            // The fourth most alike, so that a line or a square of four is still lone.
+            let level = |ring: &Ring| {
+                let rank = 3.min(ring.len.checked_sub(1)?);
+                Some(i32::from(ring.counts[if sign > 0 { ring.len - 1 - rank } else { rank }]))
+            };
+            let Some(near) = level(&near) else { return true };
+            let (step, skirt) = (sign * (own - near), sign * (near - level(&far).unwrap_or(near)));
+            step > i32::from(jump) && step > 3 * skirt
+        };
+        frame.size.pixels() > 1 && (stands_out(1) || stands_out(-1))
+    }
+
+    /// The frame with each stuck pixel replaced by its neighbours' median. It is copied only if there are any.
+    pub fn repaired<'a>(&self, frame: Frame<'a>, scratch: &'a mut Vec<u16>) -> Frame<'a> {
+        if self.0.is_empty() {
+            return frame;
+        }
+        frame.words.clone_into(scratch);
+        for &index in &self.0 {
+            if let Some(ring) = (1..=ROUNDS).map(|reach| self.ring(frame, index, reach)).find(|ring| ring.len > 0) {
+                scratch[index] = ring.counts[ring.len / 2] ^ frame.encoding.flip;
+            }
+        }
+        Frame { words: scratch, ..frame }
+    }
+
+    fn ring(&self, frame: Frame<'_>, index: usize, reach: usize) -> Ring {
+        let mut ring = Ring { counts: [0; 8], len: 0 };
+        for neighbour in neighbours(frame.size, index, reach as isize).filter(|&other| !self.contains(other)) {
+            ring.counts[ring.len] = frame.count(neighbour);
+            ring.len += 1;
+        }
+        ring.counts[..ring.len].sort_unstable();
+        ring
+    }
+}
+
+/// The sorted counts of up to eight sound pixels round another.
+struct Ring {
+    counts: [u16; 8],
+    len: usize,
+}
+
+fn neighbours(size: Size, index: usize, reach: isize) -> impl Iterator<Item = usize> {
+    let (x, y) = (index % size.width(), index / size.width());
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)].into_iter().filter_map(move |(dx, dy)| {
+        let (x, y) = (x.wrapping_add_signed(dx * reach), y.wrapping_add_signed(dy * reach));
+        (x < size.width() && y < size.height()).then(|| y * size.width() + x)
+    })
+}
+
+fn indexes_reaching(tallies: &[u8], least: u8) -> Vec<usize> {
+    const CHUNK: usize = 256;
+    let chunks = tallies.chunks(CHUNK).enumerate().filter(|(_, chunk)| chunk.iter().fold(0, |a, &b| b.max(a)) >= least);
+    chunks
+        .flat_map(|(at, chunk)| (0..chunk.len()).filter(|&i| chunk[i] >= least).map(move |i| at * CHUNK + i))
+        .collect()
+}
+
+/// For each pixel, in how many pairs of samples it stays far from a pixel nearby, and in how many it does not change.
+#[simd]
+fn tally<S: Simd>(_: S, samples: Frames<'_>, jump: u16) -> (Vec<u8>, Vec<u8>) {
+    let (pixels, flip) = (samples.size().pixels(), samples.encoding().flip);
+    let (mut standing, mut frozen) = (vec![0u8; pixels], vec![0u8; pixels]);
+    // Off the pixel's row and column, and outside any cluster that it may be part of.
+    let apart = (ROUNDS * samples.size().width() + ROUNDS) % pixels;
+    for (earlier, later) in samples.iter().zip(samples.iter().skip(1)) {
+        let (wrapped, shifted) = later.words.split_at(apart);
+        for (start, others) in [(0, shifted), (shifted.len(), wrapped)] {
+            let words = earlier.words[start..].iter().zip(&later.words[start..]).zip(others);
+            for ((standing, frozen), ((before, now), other)) in
+                standing[start..].iter_mut().zip(&mut frozen[start..]).zip(words)
+            {
+                let (change, step) = ((now ^ flip).abs_diff(before ^ flip), (now ^ flip).abs_diff(other ^ flip));
+                *standing = standing.wrapping_add(u8::from((change <= jump) & (step > jump)));
+                *frozen = frozen.wrapping_add(u8::from(change == 0));
+            }
+        }
+    }
+    (standing, frozen)
+}

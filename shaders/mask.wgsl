@@ -1,0 +1,59 @@
+// The four directional LoG filters, their minimum and both thresholds, four pixels at a time. The masks start cleared.
+
+fn quad_word(frame: u32, column: i32, y: i32) -> u32 {
+    let row_quads = 8u * params.row_words;
+    // A negative position wraps to a large one.
+    if u32(column) >= row_quads || u32(y) >= params.height {
+        return 0u;
+    }
+    return grey_quads[(frame * params.height + u32(y)) * row_quads + u32(column)];
+}
+
+// The grey of four pixels from any position on, 0 outside the frame.
+fn greys_at(frame: u32, at: vec2<i32>) -> vec4<i32> {
+    var quad = quad_word(frame, at.x >> 2u, at.y);
+    let shift = 8u * u32(at.x & 3);
+    if shift != 0u {
+        quad = (quad >> shift) | (quad_word(frame, (at.x >> 2u) + 1, at.y) << (32u - shift));
+    }
+    return vec4<i32>((vec4(quad) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u));
+}
+
+fn response(frame: u32, at: vec2<i32>, direction: vec2<i32>) -> vec4<i32> {
+    var sum = vec4(0);
+    for (var tap = 0; tap < params.taps; tap++) {
+        sum += params.weights[tap >> 2u][tap & 3] * greys_at(frame, at + tap * direction);
+    }
+    return sum;
+}
+
+fn set_bits(frame: u32, mask: u32, quad: u32, lanes: vec4<bool>) {
+    if any(lanes) {
+        let bits = dot(vec4<u32>(lanes), vec4(1u, 2u, 4u, 8u));
+        atomicOr(&masks[mask_start(frame, mask) + quad / 8u], bits << (4u * (quad % 8u)));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let row_quads = 8u * params.row_words;
+    let at = vec2<i32>(vec2(4u * (id.x % row_quads), id.x / row_quads));
+    set_bits(id.y, ZONE_MASK, id.x, greys_at(id.y, at) > vec4(params.zone_threshold));
+
+    if at.y < params.margin || at.y >= i32(params.height) - params.margin {
+        return;
+    }
+    // The minimum only falls, so nearly every invocation leaves after one direction.
+    var directions = array(vec2(0, 1), vec2(0, -1), vec2(1, 0), vec2(-1, 0));
+    let threshold = vec4(params.spatter_threshold);
+    var least = vec4(0x7fffffff);
+    for (var index = 0; index < 4; index++) {
+        least = min(least, response(id.y, at, directions[index]));
+        if all(least <= threshold) {
+            return;
+        }
+    }
+    let x = at.x + vec4(0, 1, 2, 3);
+    let inside = (x >= vec4(params.margin)) & (x < vec4(i32(params.width) - params.margin));
+    set_bits(id.y, SPATTER_MASK, id.x, inside & (least > threshold));
+}
