@@ -1,0 +1,127 @@
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+use weldscope_detect::{Settings, Setup};
+use weldscope_frames::Size;
+
+use crate::{Architecture, Feature, Scaling};
+
+/// The camera and the detection that a model's features came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rig {
+    /// The frame size.
+    pub size: Size,
+    /// Frames a second, if known.
+    pub fps: Option<f64>,
+    /// The detection's constants.
+    pub setup: Setup,
+    /// The grey range of all its recordings. Without one, each recording uses its own.
+    pub range: Option<[f64; 2]>,
+}
+
+impl Rig {
+    /// The paper's rig.
+    pub const PUBLISHED: Self = Self { size: Size::PUBLISHED, fps: Some(150.0), setup: Setup::PUBLISHED, range: None };
+
+    /// The detection that gives its features.
+    pub fn settings(&self) -> Settings {
+        Settings { setup: self.setup, range: self.range, literal: false }
+    }
+
+    /// Whether a frame rate is the rig's, allowing for a few dropped frames. An unknown rate is taken to be.
+    pub fn has_rate(&self, fps: Option<f64>) -> bool {
+        self.fps.zip(fps).is_none_or(|(own, other)| (other / own - 1.0).abs() <= 0.05)
+    }
+}
+
+/// How well a defect was predicted on welds that were held out of training.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skill {
+    /// Average precision over all held-out windows.
+    pub average_precision: f64,
+    /// The share of those windows with the defect, which is what a constant guess scores.
+    pub constant_guess: f64,
+    /// The area under the ROC curve.
+    pub roc_auc: f64,
+    /// Whether it beat the constant guess in at least 95% of resamplings of the welds.
+    pub beats_guess: bool,
+    /// Every held-out weld with a fault of this size or more was flagged.
+    pub caught_from_mm: Option<f64>,
+}
+
+/// One thing that a model predicts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Defect {
+    /// Its column in the labels.
+    pub name: String,
+    /// A window is flagged above this probability.
+    pub threshold: f64,
+    /// In training, sizes up to this counted as sound.
+    pub tolerance_mm: f64,
+    /// Whether it fails a weld by default.
+    pub fails_weld: bool,
+    /// Its held-out skill. There is none if too few welds had the defect, or too few lacked it.
+    pub skill: Option<Skill>,
+}
+
+impl Defect {
+    /// Whether its predictions were shown to beat a constant guess. Without that, it never fails a weld.
+    pub fn has_skill(&self) -> bool {
+        self.skill.as_ref().is_some_and(|skill| skill.beats_guess)
+    }
+}
+
+/// What a model file says about itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    /// The network.
+    pub net: Architecture,
+    /// How many such nets are averaged.
+    pub members: usize,
+    /// The share of a probability that comes from the forest. At 0 there is none.
+    pub forest_share: f64,
+    /// The one rig that the model knows.
+    pub rig: Rig,
+    /// The frames in a window. Windows start half of this apart.
+    pub window: usize,
+    /// The inputs.
+    pub features: Vec<Feature>,
+    /// How they are scaled.
+    pub scaling: Scaling,
+    /// For each input, the window means that the model may judge.
+    pub feature_ranges: Vec<[f64; 2]>,
+    /// The outputs.
+    pub defects: Vec<Defect>,
+    /// The number of welds that it was trained on.
+    pub training_welds: usize,
+}
+
+impl Card {
+    /// The version of the model files that are written, and the newest that is read.
+    pub const FORMAT_VERSION: u64 = 1;
+    /// The window lengths that a model may have.
+    pub const WINDOWS: RangeInclusive<usize> = 8..=1024;
+    /// The most defects that a model may have.
+    pub const MAX_DEFECTS: usize = 64;
+
+    /// The frames from one window's start to the next's.
+    pub fn stride(&self) -> usize {
+        self.window / 2
+    }
+
+    /// Names the first part that no sound file could hold.
+    pub(crate) fn fault(&self) -> Option<&'static str> {
+        let is_share = |value: f64| (0.0..=1.0).contains(&value);
+        let checks = [
+            ("window", Self::WINDOWS.contains(&self.window)),
+            ("members", (1..=64).contains(&self.members) && is_share(self.forest_share)),
+            ("features", (1..=Feature::ALL.len()).contains(&self.features.len())),
+            ("feature ranges", self.feature_ranges.len() == self.features.len()),
+            ("scaling", self.scaling.fits(self.features.len())),
+            ("defects", (1..=Self::MAX_DEFECTS).contains(&self.defects.len())),
+            ("thresholds", self.defects.iter().all(|defect| is_share(defect.threshold))),
+            ("setup", self.rig.setup.validate().is_ok()),
+        ];
+        checks.into_iter().find(|(_, sound)| !sound).map(|(part, _)| part)
+    }
+}

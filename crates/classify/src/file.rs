@@ -1,0 +1,67 @@
+//! A model file is safetensors with one JSON metadata entry.
+
+use std::collections::{BTreeMap, HashMap};
+
+use candle_core::safetensors::Load;
+use candle_core::{Device, Tensor};
+use safetensors::{SafeTensors, View};
+use serde::{Deserialize, Serialize};
+
+use crate::{Card, Error, Result};
+
+const ENTRY: &str = "weldscope";
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    format_version: u64,
+    kind: Kind,
+    /// The CRC-32 of the tensors' bytes, in the order of their names. A flipped bit must not become a verdict.
+    checksum: u32,
+    #[serde(flatten)]
+    card: Card,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Net,
+    Ensemble,
+}
+
+fn damaged(cause: impl ToString) -> Error {
+    Error::Damaged(cause.to_string())
+}
+
+fn checksum(tensors: &BTreeMap<String, impl View>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    tensors.values().for_each(|tensor| hasher.update(&tensor.data()));
+    hasher.finalize()
+}
+
+pub(crate) fn read(bytes: &[u8]) -> Result<(Card, BTreeMap<String, Tensor>)> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format_version: u64,
+    }
+    let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+    let json = header.metadata().as_ref().and_then(|entries| entries.get(ENTRY));
+    let json = json.ok_or_else(|| damaged("it has no weldscope entry"))?;
+    let Versioned { format_version } = serde_json::from_str(json).map_err(damaged)?;
+    if format_version > Card::FORMAT_VERSION {
+        return Err(Error::LaterVersion(format_version));
+    }
+    let entry: Entry = serde_json::from_str(json).map_err(damaged)?;
+    let views: BTreeMap<_, _> = SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
+    if checksum(&views) != entry.checksum {
+        return Err(damaged("its weights do not match their checksum"));
+    }
+    let tensors = views.into_iter().map(|(name, view)| Ok((name, view.load(&Device::Cpu).map_err(damaged)?)));
+    Ok((entry.card, tensors.collect::<Result<_>>()?))
+}
+
+pub(crate) fn write(card: &Card, tensors: &BTreeMap<String, Tensor>) -> Result<Vec<u8>> {
+    let kind = if card.members == 1 && card.forest_share == 0.0 { Kind::Net } else { Kind::Ensemble };
+    let entry = Entry { format_version: Card::FORMAT_VERSION, kind, checksum: checksum(tensors), card: card.clone() };
+    let metadata = HashMap::from([(ENTRY.to_owned(), serde_json::to_string(&entry).map_err(damaged)?)]);
+    safetensors::serialize(tensors, Some(metadata)).map_err(damaged)
+}

@@ -1,0 +1,21 @@
+//! Predicts weld defects from windows of per-frame features.
+//!
+//! A [`Model`] is one file: its nets, its optional forest, and a [`Card`] that says which rig and which feature ranges
+//! it knows. With the `train` feature, the `train` module fits and scores models.
+
+mod card;
+mod error;
+mod file;
+mod forest;
+mod inputs;
+mod model;
+mod nets;
+mod ops;
+#[cfg(feature = "train")]
+pub mod train;
+
+pub use card::{Card, Defect, Rig, Skill};
+pub use error::{Error, Result};
+pub use inputs::{Feature, Scaling, is_welding};
+pub use model::{Model, OutOfRange, Prediction};
+pub use nets::Architecture;

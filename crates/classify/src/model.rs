@@ -1,0 +1,172 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use candle_core::{DType, Device, Tensor};
+use serde::Serialize;
+use weldscope_detect::Features;
+
+use crate::forest::Forest;
+use crate::inputs::{STATISTICS, statistics};
+use crate::nets::{Init, Net, Pass, Sizes, Weights};
+use crate::{Card, Error, Feature, Result, file};
+
+/// A trained model, ready to run. Clones share their weights.
+#[derive(Clone)]
+pub struct Model {
+    card: Card,
+    tensors: BTreeMap<String, Tensor>,
+    nets: Arc<[Box<dyn Net>]>,
+    forest: Option<Arc<Forest>>,
+}
+
+/// One window's probability of each defect.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    /// The whole model's.
+    pub probabilities: Vec<f64>,
+    /// The nets' own, without the forest.
+    pub of_nets: Vec<f64>,
+}
+
+/// A window mean that training never saw the like of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct OutOfRange {
+    /// The feature.
+    pub feature: Feature,
+    /// Its mean over the window.
+    pub mean: f64,
+    /// The means that the model may judge.
+    pub range: [f64; 2],
+}
+
+impl fmt::Display for OutOfRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { feature, mean, range: [lo, hi] } = *self;
+        let (side, limit) = if mean < lo { ("below the lowest", lo) } else { ("above the highest", hi) };
+        let (name, digits) = (feature.name().replace('_', " "), usize::from(limit.abs() < 100.0));
+        write!(f, "the {name} averages {mean:.digits$}, {side} that the model knows, {limit:.digits$}")
+    }
+}
+
+struct Saved<'a> {
+    tensors: &'a BTreeMap<String, Tensor>,
+    member: usize,
+}
+
+impl Weights for Saved<'_> {
+    fn get(&mut self, name: &str, shape: &[usize], _: Init) -> candle_core::Result<Tensor> {
+        match self.tensors.get(&Model::tensor_name(self.member, name)) {
+            Some(tensor) if tensor.dims() == shape && tensor.dtype() == DType::F32 => Ok(tensor.clone()),
+            _ => Err(candle_core::Error::Msg(format!("it lacks a tensor {name} of shape {shape:?}"))),
+        }
+    }
+}
+
+impl Card {
+    pub(crate) fn sizes(&self) -> Sizes {
+        Sizes { frames: self.window, channels: self.scaling.channels(self.features.len()), outputs: self.defects.len() }
+    }
+
+    /// Windows as a net's input.
+    pub(crate) fn input(&self, windows: &[&[Features]]) -> Result<Tensor> {
+        let Sizes { frames, channels, .. } = self.sizes();
+        if windows.iter().any(|window| window.len() != frames) {
+            return Err(Error::Data(format!("the model takes windows of {frames} frames")));
+        }
+        let mut values = Vec::with_capacity(windows.len() * frames * channels);
+        windows.iter().for_each(|window| self.scaling.extend(&mut values, &self.features, window));
+        Ok(Tensor::from_vec(values, (windows.len(), frames, channels), &Device::Cpu)?)
+    }
+}
+
+impl Model {
+    /// The model that ships with weldscope, trained on the paper's 24 welds.
+    pub fn builtin() -> Result<Self> {
+        Self::from_bytes(weldscope_models::BUILTIN)
+    }
+
+    /// Reads a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (card, tensors) = file::read(bytes)?;
+        Self::new(card, tensors)
+    }
+
+    /// Writes a model file. Equal models give equal bytes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        file::write(&self.card, &self.tensors)
+    }
+
+    pub(crate) fn tensor_name(member: usize, name: &str) -> String {
+        format!("net{member}.{name}")
+    }
+
+    pub(crate) fn new(card: Card, tensors: BTreeMap<String, Tensor>) -> Result<Self> {
+        if let Some(part) = card.fault() {
+            return Err(Error::Damaged(format!("it has impossible {part}")));
+        }
+        let nets =
+            (0..card.members).map(|member| card.net.build(card.sizes(), &mut Saved { tensors: &tensors, member }));
+        let nets = nets.collect::<candle_core::Result<_>>().map_err(|error| Error::Damaged(error.to_string()))?;
+        let forest = (card.forest_share > 0.0)
+            .then(|| Forest::load(&tensors, card.defects.len(), STATISTICS * card.features.len()).map(Arc::new))
+            .transpose()?;
+        Ok(Self { card, tensors, nets, forest })
+    }
+
+    /// What the model knows and predicts.
+    pub fn card(&self) -> &Card {
+        &self.card
+    }
+
+    /// The same weights under a changed card.
+    pub fn with_card(self, card: Card) -> Result<Self> {
+        Self::new(card, self.tensors)
+    }
+
+    /// The first feature whose mean over a window lies outside the training range.
+    pub fn out_of_range(&self, window: &[Features]) -> Option<OutOfRange> {
+        // The zone level comes last, and tells an engineer the most.
+        self.card.features.iter().zip(&self.card.feature_ranges).rev().find_map(|(&feature, &range)| {
+            let mean = feature.mean(window);
+            (!(range[0]..=range[1]).contains(&mean)).then_some(OutOfRange { feature, mean, range })
+        })
+    }
+
+    /// Predicts each window, with no guard. The last digits can depend on how many are given at once.
+    pub fn predict(&self, windows: &[&[Features]]) -> Result<Vec<Prediction>> {
+        if windows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (input, defects) = (self.card.input(windows)?, self.card.defects.len());
+        let mut means = vec![0.0; windows.len() * defects];
+        for net in self.nets.iter() {
+            let logits = net.forward(&input, &mut Pass::default())?.flatten_all()?.to_vec1::<f32>()?;
+            for (mean, logit) in means.iter_mut().zip(logits) {
+                *mean += 1.0 / (1.0 + (-f64::from(logit)).exp()) / self.nets.len() as f64;
+            }
+        }
+        let blend = |(window, of_nets): (&&[Features], &[f64])| {
+            let mut probabilities = of_nets.to_vec();
+            if let Some(forest) = &self.forest {
+                let of_forest = forest.probabilities(&statistics(&self.card.features, window), defects);
+                probabilities
+                    .iter_mut()
+                    .zip(of_forest)
+                    .for_each(|(p, other)| *p += self.card.forest_share * (other - *p));
+            }
+            // A NaN would compare below every threshold, and so pass a weld.
+            match probabilities.iter().all(|probability| probability.is_finite()) {
+                true => Ok(Prediction { probabilities, of_nets: of_nets.to_vec() }),
+                false => Err(Error::Data("the model gave a probability that is not a number".into())),
+            }
+        };
+        windows.iter().zip(means.chunks(defects)).map(blend).collect()
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.card.fmt(f)
+    }
+}
