@@ -1,0 +1,132 @@
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use pollster::block_on;
+use weldscope::detect::Settings;
+use weldscope::frames::{Recording, Source};
+use weldscope::output::{self, FEATURES_HEADER, SPATTERS_HEADER};
+use weldscope::{Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Verdict, read_features};
+
+use crate::args::{Analyze, Demo, Detection, Verdicts};
+use crate::detection::{Extractor, load_model};
+use crate::outputs::PendingFolder;
+use crate::terminal::{self, file_name};
+use crate::{Exit, inputs};
+
+/// The files that a batch puts beside its inputs' folders.
+const BATCH_FILES: [&str; 2] = ["summary.csv", "index.html"];
+
+pub fn files(args: &Analyze) -> Result<Exit> {
+    let mut analyzer = Analyzer::new(&args.detection, &args.verdicts, args.verdicts.options(), &args.inputs)?;
+    let (mut exit, mut entries) = (Exit::Done, Vec::new());
+    for (path, folder) in args.inputs.iter().zip(folder_names(&args.inputs)) {
+        let out = args.out.join(&folder);
+        match analyzer.file(path, &out) {
+            Ok(summary) => {
+                exit = exit.max(show(&summary, &out, &args.verdicts));
+                entries.push((folder, Ok(summary)));
+            }
+            Err(error) => {
+                terminal::error(&error);
+                exit = Exit::Error;
+                entries.push((file_name(path), Err(error.root_cause().to_string())));
+            }
+        }
+    }
+    if entries.len() > 1 && entries.iter().any(|(_, outcome)| outcome.is_ok()) {
+        let mut folder = PendingFolder::new(&args.out, &args.inputs)?;
+        folder.append(BATCH_FILES[0], &output::summary_csv(&entries))?;
+        folder.finish()?;
+    }
+    Ok(exit)
+}
+
+pub fn demo(args: &Demo) -> Result<Exit> {
+    let mut options = args.verdicts.options();
+    options.model_name.get_or_insert_with(|| "builtin".into());
+    let mut analyzer = Analyzer::new(&args.detection, &args.verdicts, options, &[])?;
+    analyzer.extractor.prefer_gpu();
+    let recording = block_on(Recording::open(Simulation::new(args.scene.into()).into_source()))?;
+    let out = args.out.join("demo");
+    let summary = analyzer.recording(Path::new("simulated weld"), recording, &out, Input::as_simulated)?;
+    Ok(show(&summary, &out, &args.verdicts))
+}
+
+/// Each input's stem, numbered where two would collide, even on a disk that ignores case.
+fn folder_names(inputs: &[PathBuf]) -> Vec<String> {
+    let stem = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut stems: HashSet<String> = inputs.iter().map(|path| stem(path).to_lowercase()).collect();
+    let mut taken: HashSet<String> = ["", ".", ".."].into_iter().chain(BATCH_FILES).map(String::from).collect();
+    let name = |path| {
+        let stem = stem(path);
+        if taken.insert(stem.to_lowercase()) {
+            return stem;
+        }
+        (2..).map(|number| format!("{stem}-{number}")).find(|name| stems.insert(name.to_lowercase())).unwrap_or(stem)
+    };
+    inputs.iter().map(name).collect()
+}
+
+/// The files matter more than the terminal, so a closed pipe neither stops a batch nor hides a failed check.
+fn show(summary: &Summary, out: &Path, verdicts: &Verdicts) -> Exit {
+    let _ = terminal::print(&format!("{summary}  Results   {}\n", out.display()));
+    if verdicts.check && summary.verdict != Verdict::Pass { Exit::CheckFailed } else { Exit::Done }
+}
+
+struct Analyzer<'a> {
+    judge: Judge,
+    settings: Settings,
+    extractor: Extractor,
+    fps: Option<f64>,
+    inputs: &'a [PathBuf],
+}
+
+impl<'a> Analyzer<'a> {
+    fn new(detection: &Detection, verdicts: &Verdicts, options: JudgeOptions, inputs: &'a [PathBuf]) -> Result<Self> {
+        let judge = Judge::new(load_model(verdicts.model.as_deref())?, &options)?;
+        let settings = detection.settings(judge.model().card().rig.settings())?;
+        Ok(Self { judge, settings, extractor: Extractor::new(detection)?, fps: detection.fps, inputs })
+    }
+
+    fn file(&mut self, path: &Path, out: &Path) -> Result<Summary> {
+        if let Some(recording) = inputs::open_unless_table(path)? {
+            return self.recording(path, recording, out, |input| input);
+        }
+        let (input, features) = inputs::parse(path, |bytes| read_features(&file_name(path), bytes))?;
+        let analysis =
+            Analysis::new(input.at_rate(self.fps), features, &self.judge).with_context(|| file_name(path))?;
+        let mut folder = PendingFolder::new(out, self.inputs)?;
+        folder.append("spatters.csv", SPATTERS_HEADER)?;
+        save(analysis, folder)
+    }
+
+    fn recording(
+        &mut self,
+        path: &Path,
+        recording: Recording<impl Source>,
+        out: &Path,
+        mark: fn(Input) -> Input,
+    ) -> Result<Summary> {
+        let (mut extraction, mut features) = (Extraction::new(recording, self.settings)?, Vec::new());
+        let mut folder = PendingFolder::new(out, self.inputs)?;
+        folder.append("spatters.csv", SPATTERS_HEADER)?;
+        let input = self.extractor.run(path, &mut extraction, |batch, _, encoding| {
+            features.extend_from_slice(&batch.features);
+            folder.append("spatters.csv", &output::spatters_rows(&batch, encoding))
+        })?;
+        save(Analysis::new(mark(input), features, &self.judge).with_context(|| file_name(path))?, folder)
+    }
+}
+
+fn save(analysis: Analysis, mut folder: PendingFolder<'_>) -> Result<Summary> {
+    folder.append("features.csv", FEATURES_HEADER)?;
+    folder.append(
+        "features.csv",
+        &output::features_rows(0, &analysis.features, analysis.summary.input.origin.as_ref()),
+    )?;
+    folder.append("windows.csv", &output::windows_csv(&analysis))?;
+    folder.append("summary.json", &output::json(&analysis.summary))?;
+    folder.finish()?;
+    Ok(analysis.summary)
+}

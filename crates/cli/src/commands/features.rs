@@ -1,0 +1,28 @@
+use anyhow::Result;
+use weldscope::output::{FEATURES_HEADER, features_rows};
+use weldscope::{Extraction, counted};
+
+use crate::args::Features;
+use crate::detection::{Extractor, load_model};
+use crate::{inputs, terminal};
+
+pub fn run(args: &Features) -> Result<()> {
+    let model = args.model.as_deref().map(|name| load_model(Some(name))).transpose()?;
+    let settings = args.detection.settings(model.map(|model| model.card().rig.settings()).unwrap_or_default())?;
+    let mut extraction = Extraction::new(inputs::open_recording(&args.input)?, settings)?;
+    let input = Extractor::new(&args.detection)?.run(&args.input, &mut extraction, |batch, input, _| {
+        if batch.first == 0 {
+            terminal::write(FEATURES_HEADER)?;
+        }
+        terminal::write(&features_rows(batch.first, &batch.features, input.origin.as_ref()))
+    })?;
+
+    let mut notes = Vec::from_iter(input.incomplete);
+    if let Some(detection) = input.detection {
+        let stuck = detection.stuck_pixels;
+        notes.extend((stuck > 0).then(|| format!("{} repaired.", counted(stuck, "stuck pixel"))));
+        notes.extend(detection.raised_for_noise.then(|| "The thresholds were raised above the sensor's noise.".into()));
+    }
+    notes.iter().for_each(|note| terminal::message(&format!("note: {}: {note}", args.input.display())));
+    Ok(())
+}

@@ -1,0 +1,7 @@
+pub mod analyze;
+pub mod convert;
+pub mod evaluate;
+pub mod features;
+pub mod info;
+mod study;
+pub mod train;

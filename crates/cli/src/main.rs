@@ -1,0 +1,69 @@
+//! The weldscope command line. It supplies files and a terminal, and the library does the rest.
+
+mod args;
+mod checkpoints;
+mod commands;
+mod data_folder;
+mod detection;
+mod inputs;
+mod outputs;
+mod terminal;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+
+/// How a command that ran to its end turned out. Later ones are worse.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    CheckFailed = 1,
+    Error = 2,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    configure_libraries();
+    let exit = run(cli).unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
+        // The reader of our output has seen enough.
+        Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
+        _ => {
+            terminal::error(&error);
+            Exit::Error
+        }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(cli: Cli) -> anyhow::Result<Exit> {
+    // An LSTM's backward pass recurses once for each of its operations.
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(64 << 20).use_current_thread();
+    pool.num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
+    match cli.command {
+        Command::Analyze(args) => return commands::analyze::files(&args),
+        Command::Demo(args) => return commands::analyze::demo(&args),
+        Command::Features(args) => commands::features::run(&args),
+        Command::Info(args) => commands::info::run(&args),
+        Command::Convert(args) => commands::convert::file(&args),
+        Command::Simulate(args) => commands::convert::simulation(&args),
+        Command::Train(args) => commands::train::run(&args),
+        Command::Evaluate(args) => commands::evaluate::run(&args),
+    }?;
+    Ok(Exit::Done)
+}
+
+#[expect(unsafe_code, reason = "these libraries take settings only from the environment")]
+fn configure_libraries() {
+    // SAFETY: no other thread has started yet.
+    unsafe {
+        // Our threads already fill the cores, and candle's own would spin against them.
+        std::env::set_var("CANDLE_NUM_THREADS", "1");
+        // Without a desktop, Mesa's device-select layer prints errors about Wayland that concern nobody.
+        if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+            std::env::set_var("NODEVICE_SELECT", "1");
+        }
+    }
+}

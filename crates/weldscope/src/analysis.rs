@@ -1,0 +1,231 @@
+use serde::Serialize;
+use weldscope_classify::{Architecture, Rig};
+use weldscope_detect::Features;
+
+use crate::guard::{misleading_range, other_rig};
+use crate::verdict::SUSTAINED;
+use crate::{Event, Input, Judge, Monitor, Result, Rule, Verdict, WeldResult, Window, counted, spoken};
+
+/// The content of `summary.json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The worst verdict of the file's welds.
+    pub verdict: Verdict,
+    /// Why there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What failed a weld, or what a pass rules out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
+    /// What was assumed or left out on the way.
+    pub notes: Vec<String>,
+    /// The number of frames.
+    pub frames: usize,
+    /// The number of spatters, summed over the frames.
+    pub spatters: u64,
+    /// Each weld.
+    pub welds: Vec<WeldResult>,
+    /// The input.
+    pub input: Input,
+    /// The model.
+    pub model: ModelSummary,
+}
+
+/// The model behind a summary.
+#[derive(Clone, Debug, Serialize)]
+pub struct ModelSummary {
+    /// The name that the user gave.
+    pub name: Option<String>,
+    /// Whether the probabilities are only indications, since nobody vouched for the rig.
+    pub indications_only: bool,
+    /// The network.
+    pub net: Architecture,
+    /// The frames in a window.
+    pub window: usize,
+    /// The number of welds that it was trained on.
+    pub training_welds: usize,
+    /// The rig that it knows.
+    pub rig: Rig,
+    /// Its defects, as they were judged.
+    pub defects: Vec<Rule>,
+}
+
+/// One input, judged.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Every frame's features.
+    pub features: Vec<Features>,
+    /// Every weld's windows.
+    pub windows: Vec<Window>,
+    /// The verdict and how it came about.
+    pub summary: Summary,
+}
+
+impl Summary {
+    /// The reason or the finding, whichever there is.
+    pub fn explanation(&self) -> &str {
+        self.reason.as_deref().or(self.finding.as_deref()).unwrap_or_default()
+    }
+}
+
+impl Analysis {
+    /// Runs the weld rule and the model over an input's features.
+    pub fn new(input: Input, features: Vec<Features>, judge: &Judge) -> Result<Self> {
+        let card = judge.model.card();
+        let mut bars = other_rig(&input, &card.rig);
+        let on_rig = bars.is_empty();
+        let Found { windows, mut welds, flashes } = Found::new(&features, judge, on_rig)?;
+
+        // A bar rules out both verdicts, and a doubt only a pass.
+        bars.extend(misleading_range(&input, &card.rig, &features));
+        if !judge.rules.iter().any(|rule| rule.decides) {
+            bars.push("No defect that may fail a weld was predicted better than a guess on held-out welds. Train on more welds, or choose another defect.".into());
+        }
+        if welds.is_empty() {
+            bars = vec![format!(
+                "No weld was found: no welding zone lasts for {} frames. Check that the laser was on and the melt pool in view.",
+                card.window
+            )];
+        }
+        let mut doubts = if on_rig && !welds.is_empty() { doubts(&input, &welds, judge) } else { Vec::new() };
+        if judge.model_name.is_none() && bars.is_empty() {
+            let unnamed = "No model was named, so the probabilities are only indications. If the recording comes from the model's rig, say so with --model builtin.";
+            bars.append(&mut doubts);
+            bars.push(unnamed.into());
+        }
+        if !bars.is_empty() {
+            for weld in &mut welds {
+                (weld.verdict, weld.reason) = (Verdict::None, Some(bars.join(" ")));
+            }
+        }
+
+        let failed = welds.iter().any(|weld| weld.verdict == Verdict::Fail);
+        let (verdict, reason, finding) = match [bars, doubts].concat() {
+            _ if failed => (Verdict::Fail, None, Some(failure(&welds))),
+            reasons if reasons.is_empty() => (Verdict::Pass, None, Some(ruled_out(judge))),
+            reasons => (Verdict::None, Some(reasons.join(" ")), None),
+        };
+        let summary = Summary {
+            verdict,
+            reason,
+            finding,
+            notes: notes(&input, judge, &flashes),
+            frames: features.len(),
+            spatters: features.iter().map(|frame| frame.spatter_count).sum::<f64>() as u64,
+            welds,
+            input,
+            model: ModelSummary {
+                name: judge.model_name.clone(),
+                indications_only: judge.model_name.is_none(),
+                net: card.net,
+                window: card.window,
+                training_welds: card.training_welds,
+                rig: card.rig.clone(),
+                defects: judge.rules.clone(),
+            },
+        };
+        Ok(Self { features, windows, summary })
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    windows: Vec<Window>,
+    welds: Vec<WeldResult>,
+    /// The first frame of each.
+    flashes: Vec<usize>,
+}
+
+impl Found {
+    fn new(features: &[Features], judge: &Judge, on_rig: bool) -> Result<Self> {
+        let (mut monitor, mut events) = (Monitor::new(&judge.model, on_rig), Vec::new());
+        for &frame in features {
+            events.append(&mut monitor.push(frame)?);
+        }
+        let (mut found, mut start, mut first_window) = (Self::default(), 0, 0);
+        for event in events.into_iter().chain(monitor.finish()) {
+            match event {
+                Event::WeldStart { frame } => (start, first_window) = (frame, found.windows.len()),
+                Event::Window(window) => found.windows.push(window),
+                Event::WeldEnd { frame } => {
+                    found.welds.push(WeldResult::new([start, frame], &found.windows[first_window..], &judge.rules));
+                }
+                Event::Flash { frame } => found.flashes.push(frame),
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn doubts(input: &Input, welds: &[WeldResult], judge: &Judge) -> Vec<String> {
+    let mut doubts =
+        Vec::from_iter(input.incomplete.as_ref().map(|cause| format!("{cause} Part of the weld may be unseen.")));
+    let found = welds.len();
+    if found > judge.welds {
+        doubts.push(format!(
+            "There are {found} welds, not {}: the zone is gone between frames {} and {}. A laser dropout splits a seam like that. If {found} welds were meant, say so with --welds {found}.",
+            judge.welds, welds[0].end_frame, welds[1].start_frame
+        ));
+    } else if found < judge.welds {
+        doubts.push(format!("{} welds were expected, but the recording has {found}.", judge.welds));
+    }
+    let first = welds.iter().enumerate().find_map(|(index, weld)| Some((index + 1, weld.reason.as_ref()?)));
+    doubts.extend(
+        first.map(|(number, reason)| if found > 1 { format!("Weld {number}: {reason}") } else { reason.clone() }),
+    );
+    doubts
+}
+
+fn failure(welds: &[WeldResult]) -> String {
+    const LISTED: usize = 3;
+    let faults: Vec<_> = welds.iter().flat_map(|weld| &weld.flagged).filter(|stretch| stretch.decides).collect();
+    let mut listed: Vec<String> = faults.iter().take(LISTED).map(ToString::to_string).collect();
+    listed.extend((faults.len() > LISTED).then(|| format!("and {} more", faults.len() - LISTED)));
+    format!("The model finds {}.", listed.join(", "))
+}
+
+fn ruled_out(judge: &Judge) -> String {
+    let card = judge.model.card();
+    let describe = |(rule, trained): (&Rule, &weldscope_classify::Defect)| {
+        // The size was measured at the model's own threshold.
+        let size = rule.defect.skill.as_ref().and_then(|skill| skill.caught_from_mm);
+        match size.filter(|_| rule.defect.threshold <= trained.threshold) {
+            Some(mm) => format!("{} of {mm} mm or more", spoken(&rule.defect.name)),
+            None => format!("{} as clear as the model can see (no size was always caught)", spoken(&rule.defect.name)),
+        }
+    };
+    let defects: Vec<String> =
+        judge.rules.iter().zip(&card.defects).filter(|(rule, _)| rule.decides).map(describe).collect();
+    let frames = card.window + (SUSTAINED - 1) * card.stride();
+    format!(
+        "This rules out {} that lasts {frames} frames or longer, and nothing smaller, shorter or of another kind.",
+        defects.join(" and ")
+    )
+}
+
+fn notes(input: &Input, judge: &Judge, flashes: &[usize]) -> Vec<String> {
+    let rig = &judge.model.card().rig;
+    let stuck = input.detection.as_ref().map_or(0, |detection| detection.stuck_pixels);
+    let unskilled = judge.rules.iter().filter(|rule| rule.defect.fails_weld && !rule.decides);
+    let notes = [
+        input
+            .simulated
+            .then(|| "This weld is simulated. It illustrates the output, and is no evidence of accuracy.".into()),
+        input.incomplete.clone(),
+        (rig.fps.filter(|_| input.fps.is_none()))
+            .map(|fps| format!("The frame rate is unknown, and is assumed to be the model's {fps:.0} frames/s.")),
+        (input.origin.is_none()).then(|| {
+            "The table does not say how it was made, so its frame size and setup are assumed to be the model's.".into()
+        }),
+        (stuck > 0).then(|| format!("{} repaired from the pixels nearby.", counted(stuck, "stuck pixel"))),
+        (flashes.first()).map(|frame| {
+            format!(
+                "{} too short to be a weld left out, from frame {frame} on.",
+                counted(flashes.len(), "bright spell")
+            )
+        }),
+    ];
+    let unskilled = unskilled
+        .map(|rule| format!("The model has no proven skill for {}, so it fails no weld.", spoken(&rule.defect.name)));
+    notes.into_iter().flatten().chain(unskilled).collect()
+}

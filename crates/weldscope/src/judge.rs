@@ -1,0 +1,84 @@
+use serde::{Deserialize, Serialize};
+use weldscope_classify::{Defect, Model};
+
+use crate::table::plain;
+use crate::{Error, Result};
+
+/// What a user can choose about verdicts.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct JudgeOptions {
+    /// The name that the user gave for the model, and by that vouched for the rig. Without one there is no verdict.
+    pub model_name: Option<String>,
+    /// Replaces every defect's threshold.
+    pub threshold: Option<f64>,
+    /// Replaces the model's choice of the defects that fail a weld.
+    pub fail_on: Vec<String>,
+    /// The number of welds that a file should hold, if not one.
+    pub welds: Option<usize>,
+}
+
+/// How one defect is judged.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Rule {
+    /// The defect, with the threshold in force and whether it was asked to fail a weld.
+    #[serde(flatten)]
+    pub defect: Defect,
+    /// Whether it does fail a weld: it was asked to, and it has skill.
+    pub decides: bool,
+}
+
+/// A model with the rules that turn its probabilities into a verdict.
+#[derive(Clone, Debug)]
+pub struct Judge {
+    pub(crate) model: Model,
+    pub(crate) model_name: Option<String>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) welds: usize,
+}
+
+/// The position of a defect that the user named.
+pub(crate) fn find_defect<'a>(names: impl Iterator<Item = &'a String> + Clone, wanted: &str) -> Result<usize> {
+    names.clone().position(|name| plain(name) == plain(wanted)).ok_or_else(|| {
+        let known: Vec<&str> = names.map(String::as_str).collect();
+        Error::Invalid(format!("there is no defect named {wanted:?}; the defects are {}", known.join(", ")))
+    })
+}
+
+impl Judge {
+    /// Checks the options against the model.
+    pub fn new(model: Model, options: &JudgeOptions) -> Result<Self> {
+        if options.threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
+            return Err(Error::Invalid("the threshold must be from 0 to 1".into()));
+        }
+        if options.welds == Some(0) {
+            return Err(Error::Invalid("the number of welds must be at least 1".into()));
+        }
+        let defects = &model.card().defects;
+        let named = options.fail_on.iter().map(|wanted| find_defect(defects.iter().map(|defect| &defect.name), wanted));
+        let named: Vec<usize> = named.collect::<Result<_>>()?;
+        let rule = |(index, defect): (usize, &Defect)| {
+            let fails_weld = if named.is_empty() { defect.fails_weld } else { named.contains(&index) };
+            let threshold = options.threshold.unwrap_or(defect.threshold);
+            Rule {
+                decides: fails_weld && defect.has_skill(),
+                defect: Defect { fails_weld, threshold, ..defect.clone() },
+            }
+        };
+        let rules = defects.iter().enumerate().map(rule).collect();
+        Ok(Self { model_name: options.model_name.clone(), rules, welds: options.welds.unwrap_or(1), model })
+    }
+
+    /// A fold's model, whose skill is what the trial is measuring.
+    #[cfg(feature = "train")]
+    pub(crate) fn on_trial(model: Model) -> Self {
+        let rules =
+            model.card().defects.iter().map(|defect| Rule { decides: defect.fails_weld, defect: defect.clone() });
+        Self { rules: rules.collect(), model, model_name: Some("held out".into()), welds: 1 }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+}

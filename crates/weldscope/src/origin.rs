@@ -1,0 +1,83 @@
+use std::fmt;
+
+use serde::Serialize;
+use weldscope_detect::Setup;
+use weldscope_frames::Size;
+
+/// How features were made. It travels in a CSV as its `source` tag, so that going through one dodges no check.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Origin {
+    /// The constants in force.
+    pub setup: Setup,
+    /// The grey range, if it was fixed and not the recording's own.
+    pub fixed_range: Option<[f64; 2]>,
+    /// The frame size.
+    pub size: Size,
+    /// Frames a second, if known.
+    pub fps: Option<f64>,
+    /// The number of frames that were read.
+    pub frames: usize,
+    /// Whether the file ended before its last frame.
+    pub cut_off: bool,
+}
+
+impl Origin {
+    /// Reads a tag such as `published 320x256 150fps own-range 1500frames whole`.
+    pub(crate) fn from_tag(tag: &str) -> Option<Self> {
+        let tag = tag.to_ascii_lowercase();
+        let [setup, size, fps, range, frames, end] = tag.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let number = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
+        Some(Self {
+            setup: Setup::from_name(setup)?,
+            size: size.parse().ok()?,
+            fps: match fps {
+                "unknown-fps" => None,
+                _ => Some(number(fps.strip_suffix("fps")?).filter(|&fps| fps > 0.0)?),
+            },
+            fixed_range: match range {
+                "own-range" => None,
+                _ => range
+                    .strip_prefix("range")?
+                    .split_once("..")
+                    .map(|(lo, hi)| Some([number(lo)?, number(hi)?]))?
+                    .map(Some)?,
+            },
+            frames: frames.strip_suffix("frames")?.parse().ok()?,
+            cut_off: [("whole", false), ("cut-off", true)].into_iter().find(|known| known.0 == end)?.1,
+        })
+    }
+}
+
+/// The `source` tag. It has no character that a CSV would quote.
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fps = self.fps.map_or("unknown-fps".into(), |fps| format!("{fps}fps"));
+        let range = self.fixed_range.map_or("own-range".into(), |[lo, hi]| format!("range{lo}..{hi}"));
+        let end = if self.cut_off { "cut-off" } else { "whole" };
+        write!(f, "{} {} {fps} {range} {}frames {end}", self.setup, self.size, self.frames)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tag_reads_back_whole() {
+        let usual = Origin {
+            setup: Setup::PUBLISHED,
+            fixed_range: None,
+            size: Size::PUBLISHED,
+            fps: None,
+            frames: 9,
+            cut_off: false,
+        };
+        let setup = Setup { sigma: 2.25, spatter_threshold: 70.3, exclusion_radius: 0, ..Setup::PUBLISHED };
+        let odd = Origin { setup, fixed_range: Some([-1.5, 900.0]), fps: Some(33.34), cut_off: true, ..usual.clone() };
+        for origin in [usual, odd] {
+            assert_eq!(Origin::from_tag(&origin.to_string()), Some(origin));
+        }
+    }
+}

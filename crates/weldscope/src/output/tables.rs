@@ -1,0 +1,102 @@
+use weldscope_detect::Features;
+use weldscope_frames::Encoding;
+
+use crate::{Analysis, Batch, Origin, Summary, Window};
+
+/// The first line of `features.csv`.
+pub const FEATURES_HEADER: &[u8] =
+    b"frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,source\n";
+/// The first line of `spatters.csv`.
+pub const SPATTERS_HEADER: &[u8] = b"frame,x,y,particle,width,height,level,peak\n";
+
+/// Appends numbers with round-trip precision, each followed by a comma. NaN is an empty cell.
+fn push_numbers(row: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
+    for value in values {
+        if value as i64 as f64 == value {
+            row.extend_from_slice(itoa::Buffer::new().format(value as i64).as_bytes());
+        } else if value.is_finite() {
+            row.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
+        }
+        row.push(b',');
+    }
+}
+
+/// The rows of `features.csv` for frames from `first` on.
+pub fn features_rows(first: usize, features: &[Features], origin: Option<&Origin>) -> Vec<u8> {
+    let ending = origin.map_or("\n".into(), |origin| format!("{origin}\n"));
+    let mut rows = Vec::with_capacity(features.len() * (96 + ending.len()));
+    for (frame, features) in (first..).zip(features) {
+        push_numbers(&mut rows, [frame as f64].into_iter().chain(features.to_array()));
+        rows.extend_from_slice(ending.as_bytes());
+    }
+    rows
+}
+
+/// The rows of `spatters.csv` for a batch. A position is its box's middle, and `particle` is empty.
+pub fn spatters_rows(batch: &Batch, encoding: Encoding) -> Vec<u8> {
+    let mut rows = Vec::new();
+    for (frame, detection) in (batch.first..).zip(&batch.detections) {
+        for blob in &detection.spatters {
+            let [x, y, w, h] = [blob.rect.x, blob.rect.y, blob.rect.w, blob.rect.h].map(f64::from);
+            let (x, y) = (x + (w - 1.0) / 2.0, y + (h - 1.0) / 2.0);
+            push_numbers(
+                &mut rows,
+                [frame as f64, x, y, f64::NAN, w, h, blob.level(encoding), blob.peak_value(encoding)],
+            );
+            rows.pop();
+            rows.push(b'\n');
+        }
+    }
+    rows
+}
+
+/// A user's text as a cell that no spreadsheet takes for a formula.
+pub fn text_cell(text: &str) -> String {
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    // Where the separator is a semicolon or a tab, a cell could also start after one.
+    let mut cell = String::from(if is_formula { "'" } else { "" });
+    for character in text.chars() {
+        if "=+-@".contains(character) && cell.trim_end_matches([' ', '"']).ends_with([';', '\t', '\r', '\n']) {
+            cell.push('\'');
+        }
+        cell.push(character);
+    }
+    cell
+}
+
+/// A CSV of a header and rows. The header is made safe here; in rows, users' text goes through [`text_cell`].
+pub fn text_table(
+    header: impl IntoIterator<Item = impl AsRef<str>>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    let header = header.into_iter().map(|name| text_cell(name.as_ref())).collect();
+    [header].into_iter().chain(rows).try_for_each(|row| writer.write_record(row)).expect("memory takes any row");
+    writer.into_inner().expect("memory takes any row")
+}
+
+/// The whole of `windows.csv`.
+pub fn windows_csv(analysis: &Analysis) -> Vec<u8> {
+    let defects = &analysis.summary.model.defects;
+    let row = |window: &Window| {
+        let status = serde_json::json!(window.status).as_str().unwrap_or_default().to_owned();
+        let probabilities =
+            (0..defects.len()).map(|i| window.probabilities.get(i).map_or_else(String::new, f64::to_string));
+        [window.start_frame.to_string(), status].into_iter().chain(probabilities).collect()
+    };
+    let names = defects.iter().map(|rule| rule.defect.name.as_str());
+    text_table(["start_frame", "status"].into_iter().chain(names), analysis.windows.iter().map(row))
+}
+
+/// One row for each input of a batch: its folder and its summary, or its name and why it could not be read.
+pub fn summary_csv(entries: &[(String, Result<Summary, String>)]) -> Vec<u8> {
+    let row = |(name, outcome): &(String, Result<Summary, String>)| match outcome {
+        Ok(summary) => {
+            let texts = [&summary.input.name, name, &summary.verdict.to_string(), summary.explanation()].map(text_cell);
+            let counts = [summary.frames as u64, summary.welds.len() as u64, summary.spatters].map(|n| n.to_string());
+            texts.into_iter().chain(counts).collect()
+        }
+        Err(cause) => [name, "", "error", cause, "", "", ""].map(text_cell).into(),
+    };
+    text_table(["input", "folder", "verdict", "explanation", "frames", "welds", "spatters"], entries.iter().map(row))
+}

@@ -1,0 +1,49 @@
+//! A summary for a terminal.
+
+use std::fmt;
+
+use crate::{Summary, Verdict, counted, spoken};
+
+/// Breaks a text into indented lines that fit a usual terminal.
+pub(crate) fn wrapped(text: &str, first: &str) -> String {
+    let rest = " ".repeat(first.len());
+    textwrap::fill(text, textwrap::Options::new(100).initial_indent(first).subsequent_indent(&rest))
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict =
+            if self.verdict == Verdict::None { "none".into() } else { self.verdict.to_string().to_uppercase() };
+        writeln!(f, "{}: verdict {verdict}\n{}\n", self.input.name, wrapped(self.explanation(), "  "))?;
+        let mut line = |label: &str, text: &str| writeln!(f, "{}", wrapped(text, &format!("  {label:10}")));
+
+        let size = self.input.origin.as_ref().map_or(String::new(), |origin| format!(" of {}", origin.size));
+        let rate = self.input.fps.map_or(String::new(), |fps| format!(" at {fps:.1} frames/s"));
+        let per_frame = self.spatters as f64 / self.frames as f64;
+        line("Input", &format!("{}{size}{rate}, {per_frame:.1} spatters a frame", counted(self.frames, "frame")))?;
+        for (index, weld) in self.welds.iter().enumerate() {
+            let judged = format!("{} of {} judged", weld.judged_windows, counted(weld.windows, "window"));
+            let label = if self.welds.len() > 1 { format!("Weld {}", index + 1) } else { "Weld".into() };
+            line(&label, &format!("frames {} to {}, {judged}: {}", weld.start_frame, weld.end_frame, weld.verdict))?;
+        }
+        let width = self.model.defects.iter().map(|rule| rule.defect.name.chars().count()).max().unwrap_or(0);
+        let judged: usize = self.welds.iter().map(|weld| weld.judged_windows).sum();
+        for (index, rule) in self.model.defects.iter().enumerate().filter(|_| judged > 0) {
+            let flagged: usize = self.welds.iter().map(|weld| weld.flagged_windows[index]).sum();
+            let role = match (rule.defect.has_skill(), rule.decides && !self.model.indications_only) {
+                (false, _) => "no proven skill",
+                (true, true) => "decides the verdict",
+                (true, false) => "an indication",
+            };
+            let name = spoken(&rule.defect.name);
+            line(
+                if index == 0 { "Flagged" } else { "" },
+                &format!("{name:width$}  {flagged:3} of {judged} windows  ({role})"),
+            )?;
+        }
+        if let Some(detection) = &self.input.detection {
+            line("Back end", &format!("{} ({})", detection.backend.to_uppercase(), detection.adapter))?;
+        }
+        self.notes.iter().try_for_each(|note| line("Note", note))
+    }
+}
