@@ -140,3 +140,42 @@ fn sinusoids(steps: usize, width: usize) -> Result<Tensor> {
     });
     Tensor::from_iter(waves, &Device::Cpu)?.reshape((steps, width))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nets::Init;
+
+    /// What `tests/published_logits.py` prints.
+    const PYTORCH: [[f64; 4]; 2] =
+        [[-0.017281, 1.644495, -1.8155, -0.474645], [-0.168712, 1.434952, -0.266844, -0.305564]];
+
+    fn noise(name: &str, shape: &[usize]) -> Result<Tensor> {
+        let first: usize = name.bytes().map(usize::from).sum();
+        let values = (first..).map(|i| ((i * i * 7919 + i * 104_729) % 2003) as f32 / 1001.0 - 1.0);
+        Tensor::from_iter(values.take(shape.iter().product()), &Device::Cpu)?.reshape(shape)
+    }
+
+    struct Noise;
+
+    impl Weights for Noise {
+        fn get(&mut self, name: &str, shape: &[usize], _: Init) -> Result<Tensor> {
+            match *shape {
+                [_, inputs] => noise(name, shape)? * (2.0 / (inputs as f64).sqrt()),
+                _ => noise(name, shape)?.affine(0.2, f64::from(name.ends_with("weight") || name.ends_with("var"))),
+            }
+        }
+    }
+
+    #[test]
+    fn the_published_net_gives_pytorchs_logits() -> Result<()> {
+        let net = Transformer::new(&Plan::PUBLISHED, Sizes { frames: 64, channels: 4, outputs: 4 }, &mut Noise)?;
+        let windows =
+            noise("windows", &[2, 64, 4])?.broadcast_mul(&Tensor::new(&[[[1f32]], [[30.0]]], &Device::Cpu)?)?;
+        let logits = net.forward(&windows, &mut Pass::default())?.flatten_all()?.to_vec1::<f32>()?;
+        for (ours, theirs) in logits.into_iter().zip(PYTORCH.as_flattened()) {
+            assert!((f64::from(ours) - theirs).abs() < 1e-4, "{ours} is not {theirs}");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+use crate::support::{Scratch, assert_refused};
+
+const BUILTIN: &[u8] = include_bytes!("../../models/builtin.safetensors");
+
+fn with_recording() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.ok("simulate good.npy --frames 4 --size 40x30");
+    scratch
+}
+
+#[test]
+fn a_bad_file_is_named_and_leaves_nothing() {
+    let scratch = with_recording();
+    scratch.write("empty.npy", "");
+    scratch.write("garbled.npy", (0..5000u32).map(|i| (i * i / 7) as u8).collect::<Vec<_>>());
+    scratch.write("header.npy", &scratch.bytes("good.npy")[..60]);
+    scratch.write("short.ptw", "CED\0\0");
+    scratch.write("folder.npy/inside", "");
+    let before = scratch.list(".");
+    for (name, cause) in [
+        ("missing.npy", ""),
+        ("empty.npy", "is empty"),
+        ("garbled.npy", "not a recording"),
+        ("header.npy", "cut off"),
+        ("short.ptw", "cut off"),
+        ("folder.npy", "folder"),
+    ] {
+        for command in ["info {}", "features {}", "convert {} copy.npy", "analyze {} --out out"] {
+            scratch.refuses(&command.replace("{}", name), &[name, cause]);
+        }
+    }
+    assert_eq!(scratch.list("."), before);
+}
+
+#[test]
+fn a_wrong_option_is_named() {
+    let scratch = with_recording();
+    scratch.write("later.toml", "format_version = 2\nnew = 1\n");
+    scratch.write("typo.toml", "format_version = 1\n[detection]\nsigna = 2\n");
+    for (options, words) in [
+        ("--nonsense", &["--nonsense"][..]),
+        ("--threads 0", &["--threads"]),
+        ("--sigma 9", &["sigma", "1 to 8"]),
+        ("--sigma nan", &["sigma"]),
+        ("--range 9 3", &["range"]),
+        ("--range 0 1e9", &["range"]),
+        ("--fps 0", &["--fps"]),
+        ("--threshold 2", &["threshold"]),
+        ("--welds 0", &["welds"]),
+        ("--fail-on rust", &["rust", "sagging"]),
+        ("--setup later.toml", &["later.toml", "version 2"]),
+        ("--setup typo.toml", &["typo.toml", "line 3", "signa"]),
+        ("--model good.npy", &["good.npy", "not a weldscope model"]),
+    ] {
+        scratch.refuses(&format!("analyze good.npy --out out {options}"), words);
+        assert!(scratch.list("out").is_empty());
+    }
+}
+
+#[test]
+fn the_gpu_back_end_never_falls_back() {
+    let mut command = with_recording().command("demo --backend gpu");
+    command.current_dir(std::env::temp_dir()).env("WGPU_BACKEND", "noop");
+    assert_refused(&command.output().unwrap(), &["no GPU adapter"]);
+}
+
+#[test]
+fn a_damaged_or_later_model_is_refused() {
+    let scratch = with_recording();
+    let replaced = |from: &str, to: &str| {
+        let at = BUILTIN.windows(from.len()).position(|bytes| bytes == from.as_bytes()).unwrap();
+        [&BUILTIN[..at], to.as_bytes(), &BUILTIN[at + from.len()..]].concat()
+    };
+    let mut flipped = BUILTIN.to_vec();
+    flipped[BUILTIN.len() / 2] ^= 4;
+    for (bytes, cause) in [
+        (BUILTIN[..BUILTIN.len() - 1].to_vec(), "damaged"),
+        (flipped, "checksum"),
+        (replaced(r#"format_version\":1"#, r#"format_version\":2"#), "format version 2"),
+        (replaced(r#"window\":64"#, r#"window\": 0"#), "impossible window"),
+        (replaced(r#"members\":2"#, r#"members\":3"#), "lacks a tensor"),
+    ] {
+        scratch.write("bad.model", bytes);
+        scratch.refuses("analyze good.npy --out out --model bad.model", &["bad.model", cause]);
+    }
+}
+
+#[test]
+fn no_command_overwrites_its_input() {
+    let scratch = with_recording();
+    let before = scratch.bytes("good.npy");
+    scratch.refuses("convert good.npy ./good.npy", &["also an input"]);
+    assert_eq!(scratch.bytes("good.npy"), before);
+    scratch.write("out/features/features.csv", scratch.ok("features good.npy"));
+    scratch.refuses("analyze out/features/features.csv --out out", &["also an input"]);
+    assert_eq!(scratch.list("out/features"), ["features.csv"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let scratch = with_recording();
+    let output = scratch.command("features good.npy").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}

@@ -1,0 +1,73 @@
+use serde_json::json;
+
+use crate::support::{Scratch, backends, cells, spatters};
+
+#[test]
+fn every_route_gives_the_same_features() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 300 --size 131x97 --spatter 400");
+    let features = scratch.ok("features w.npy --threads 1");
+    assert!(
+        features
+            .starts_with("frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,source\n0,")
+    );
+    for backend in backends() {
+        assert_eq!(scratch.ok(&format!("features w.npy --threads 3 --backend {backend}")), features);
+        assert_eq!(scratch.analyze(&format!("w.npy --backend {backend}"))["input"]["detection"]["backend"], *backend);
+        assert_eq!(scratch.read("out/w/features.csv"), features);
+    }
+    let listed = scratch.read("out/w/spatters.csv");
+    assert!(listed.starts_with("frame,x,y,particle,"));
+    assert!(spatters(&features) > 300.0 && cells(&listed).len() as f64 == spatters(&features));
+
+    scratch.write("again.csv", &features);
+    scratch.analyze("again.csv");
+    assert_eq!(scratch.read("out/again/features.csv"), features);
+    assert_eq!(scratch.read("out/again/windows.csv"), scratch.read("out/w/windows.csv"));
+}
+
+#[test]
+fn a_setup_file_does_what_the_options_do() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 80");
+    let from_file =
+        scratch.ok(&format!("features w.npy --setup {}/../../tests/formats/setup-1.toml", env!("CARGO_MANIFEST_DIR")));
+    let options = "--range 500 9000 --sigma 2.5 --spatter-threshold 3.5 --max-side 6 --zone-threshold 25 --zone-min-area 9 --radius 12";
+    assert_eq!(from_file, scratch.ok(&format!("features w.npy {options}")));
+    assert_ne!(spatters(&from_file), spatters(&scratch.ok("features w.npy")));
+}
+
+#[test]
+fn info_and_convert_keep_what_is_stored() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 7 --size 33x21");
+    let info = scratch.json("info w.npy --json");
+    assert_eq!(
+        json!(["format", "width", "height", "frames", "fps"].map(|key| &info[key])),
+        json!(["npy", 33, 21, 7, null])
+    );
+    scratch.ok("convert w.npy new/copy.npy");
+    assert_eq!(scratch.bytes("new/copy.npy"), scratch.bytes("w.npy"));
+}
+
+#[test]
+fn a_batch_goes_on_past_a_bad_file_and_keeps_equal_stems_apart() {
+    let scratch = Scratch::new();
+    for (name, frames) in [("a/w.npy", 3), ("b/W.npy", 4), ("w-2.npy", 5), ("=cmd.npy", 6)] {
+        scratch.ok(&format!("simulate {name} --frames {frames} --size 20x20"));
+    }
+    scratch.write("out/w/mine.txt", "kept");
+    let output = scratch.run("analyze a/w.npy gone.npy b/W.npy w-2.npy =cmd.npy --out out");
+    assert_eq!(output.status.code(), Some(2));
+    let listed: Vec<_> =
+        cells(&scratch.read("out/summary.csv")).iter().map(|row| [0, 1, 2, 4].map(|i| &*row[i]).join("|")).collect();
+    assert_eq!(
+        listed,
+        ["w.npy|w|none|3", "gone.npy||error|", "W.npy|W-3|none|4", "w-2.npy|w-2|none|5", "'=cmd.npy|'=cmd|none|6"]
+    );
+    assert_eq!(
+        scratch.list("out/w"),
+        ["features.csv", "mine.txt", "report.html", "spatters.csv", "summary.json", "windows.csv"]
+    );
+    assert_eq!(scratch.list("out"), ["=cmd", "W-3", "index.html", "summary.csv", "w", "w-2"]);
+}
