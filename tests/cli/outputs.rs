@@ -63,7 +63,7 @@ fn a_batch_goes_on_past_a_bad_file_and_keeps_equal_stems_apart() {
         cells(&scratch.read("out/summary.csv")).iter().map(|row| [0, 1, 2, 4].map(|i| &*row[i]).join("|")).collect();
     assert_eq!(
         listed,
-        ["w.npy|w|none|3", "gone.npy||error|", "W.npy|W-3|none|4", "w-2.npy|w-2|none|5", "'=cmd.npy|'=cmd|none|6"]
+        ["a/w.npy|w|none|3", "gone.npy||error|", "b/W.npy|W-3|none|4", "w-2.npy|w-2|none|5", "'=cmd.npy|'=cmd|none|6"]
     );
     assert_eq!(
         scratch.list("out/w"),

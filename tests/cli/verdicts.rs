@@ -68,12 +68,12 @@ fn a_split_seam_passes_only_if_its_welds_are_expected() {
 #[test]
 fn windows_start_with_the_weld_and_end_within_it() {
     let flash_then_weld =
-        [&SIMULATED[0][100..163], &[[0.0; 4]; 100], &SIMULATED[0][100..258], &[[0.0; 4]; 200]].concat();
+        [&SIMULATED[0][100..163], &[[0.0; 4]; 100], &SIMULATED[0][100..290], &[[0.0; 4]; 200]].concat();
     let scratch = with(&flash_then_weld);
     scratch.judges("w.csv --model builtin", "pass", "");
     let starts: Vec<_> =
         cells(&scratch.read("out/w/windows.csv")).into_iter().map(|window| window[0].clone()).collect();
-    assert_eq!(starts, ["163", "195", "227"]);
+    assert_eq!(starts, ["163", "195", "227", "259"]);
     with(&SIMULATED[0][100..163]).judges("w.csv --model builtin", "none", "No weld");
     with(&SIMULATED[1][..100]).judges("w.csv --model builtin", "none", "too short");
 }

@@ -86,6 +86,11 @@ impl Model {
         Self::from_bytes(weldscope_models::BUILTIN)
     }
 
+    /// Whether a file that starts with these bytes could be a model: a length, then JSON.
+    pub fn may_start_with(head: &[u8]) -> bool {
+        head.get(4..9) == Some(b"\0\0\0\0{")
+    }
+
     /// Reads a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (card, tensors) = file::read(bytes)?;

@@ -205,7 +205,7 @@ pub struct Detection {
     #[arg(long, num_args = 2, value_names = ["LO", "HI"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
     pub range: Option<Vec<f64>>,
     /// Frames a second, in place of the file's
-    #[arg(long, value_name = "N", value_parser = frame_rate)]
+    #[arg(long, value_name = "N", value_parser = positive)]
     pub fps: Option<f64>,
     /// The scale of the filter, from 1 to 8 [published: 1.8]
     #[arg(long, value_name = "PIXELS")]
@@ -242,6 +242,9 @@ pub struct Verdicts {
     /// The number of welds that each input should hold [default: 1]
     #[arg(long, value_name = "N")]
     pub welds: Option<usize>,
+    /// The welding speed, to give places in the report along the seam
+    #[arg(long, value_name = "MM/S", value_parser = positive)]
+    pub speed: Option<f64>,
     /// Exit with 1 unless every verdict is pass
     #[arg(long)]
     pub check: bool,
@@ -288,8 +291,8 @@ impl From<SceneName> for Scene {
     }
 }
 
-fn frame_rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|fps| (1e-4..1e7).contains(fps)).ok_or("it must be a positive number of frames a second")
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value| (1e-4..1e7).contains(value)).ok_or("it must be a positive number")
 }
 
 fn tolerance(text: &str) -> Result<(Option<String>, f64), &'static str> {

@@ -141,7 +141,7 @@ fn read_welds(paths: &[PathBuf], settings: Settings, args: &Study) -> Result<Vec
             return Ok((input.at_rate(args.detection.fps), features));
         }
         let (mut extraction, mut features) = (Extraction::new(inputs::open_recording(path)?, settings)?, Vec::new());
-        let input = extractor.run(path, &mut extraction, |batch, _, _| Ok(features.extend(batch.features)))?;
+        let input = extractor.run(path, &mut extraction, |batch, _| Ok(features.extend(batch.features)))?;
         Ok((input, features))
     };
     paths.iter().map(read).collect()

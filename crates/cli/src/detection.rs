@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use pollster::block_on;
 use weldscope::classify::Model;
 use weldscope::detect::{Detector, Gpu, Settings};
-use weldscope::frames::{Encoding, Info, Source};
+use weldscope::frames::{Info, Source};
 use weldscope::{Batch, Extraction, Input};
 
 use crate::args::{Backend, Detection};
@@ -80,7 +80,7 @@ impl Extractor {
         &mut self,
         path: &Path,
         extraction: &mut Extraction<S>,
-        mut sink: impl FnMut(Batch, &Input, Encoding) -> Result<()>,
+        mut sink: impl FnMut(Batch, &Input) -> Result<()>,
     ) -> Result<Input> {
         let name = file_name(path);
         let progress = Progress::new(&name);
@@ -89,9 +89,9 @@ impl Extractor {
             progress.set(extraction.progress());
         }
         let input = extraction.describe(&name, &self.detector).at_rate(self.fps);
-        let encoding = extraction.recording().info().sample.encoding();
+
         while let Some(batch) = about(path, || Ok(block_on(extraction.step(&mut self.detector))?))? {
-            sink(batch, &input, encoding)?;
+            sink(batch, &input)?;
             progress.set(extraction.progress());
         }
         Ok(input)

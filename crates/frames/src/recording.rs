@@ -1,8 +1,8 @@
 use std::ops::Range;
 
 use crate::layout::Layout;
-use crate::supply::{map_in_memory, map_indexes};
-use crate::{Buffer, Error, Frame, Frames, Info, Result, Source, Supply, npy, ptw};
+use crate::supply::map_indexes;
+use crate::{Buffer, Encoding, Error, Frame, Frames, Info, Result, Source, Supply, npy, ptw};
 
 /// What a thread reads at once: little enough to be worked on while it is still in that core's own cache.
 const CACHED_BYTES: usize = 256 << 10;
@@ -32,6 +32,11 @@ impl<S: Source> Recording<S> {
     /// What the recording holds.
     pub fn info(&self) -> &Info {
         &self.layout.info
+    }
+
+    /// What the words of its frames mean.
+    pub fn encoding(&self) -> Encoding {
+        self.info().sample.encoding()
     }
 
     /// The batch that starts at `first`: as many frames as fit in `bytes`, and at least one.
@@ -77,20 +82,28 @@ impl<S: Source> Supply for Part<'_, S> {
         scratch: impl Fn() -> State + Sync,
         work: impl Fn(&mut State, Frame<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let Some(reader) = self.recording.source.shared() else {
-            return Ok(map_in_memory(self.frames().await?, scratch, work));
-        };
-        let (layout, range) = (&self.recording.layout, &self.range);
+        let (Recording { source, layout, decoded }, range) = (&mut *self.recording, &self.range);
         let at_once = (CACHED_BYTES / layout.stride()).max(1);
-        let groups = map_indexes(
-            range.len().div_ceil(at_once),
+        let groups = range.len().div_ceil(at_once);
+        let bytes_of = |group: usize| {
+            layout.bytes_of(range.start + group * at_once..range.end.min(range.start + (group + 1) * at_once))
+        };
+        let Some(reader) = source.shared() else {
+            let (mut state, mut done) = (scratch(), Vec::with_capacity(range.len()));
+            for group in 0..groups {
+                let frames = layout.decode(source.read(bytes_of(group)?).await?, decoded);
+                done.extend(frames.iter().map(|frame| work(&mut state, frame)));
+            }
+            return Ok(done);
+        };
+        let done = map_indexes(
+            groups,
             || (Buffer::default(), Vec::new(), scratch()),
             |(buffer, decoded, state), group| {
-                let first = range.start + group * at_once;
-                let stored = buffer.fill(reader, layout.bytes_of(first..range.end.min(first + at_once))?)?;
-                Ok(layout.decode(stored, decoded).iter().map(|frame| work(state, frame)).collect())
+                let frames = layout.decode(buffer.fill(reader, bytes_of(group)?)?, decoded);
+                Ok(frames.iter().map(|frame| work(state, frame)).collect())
             },
         );
-        Ok(groups.into_iter().collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten().collect())
+        Ok(done.into_iter().collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten().collect())
     }
 }

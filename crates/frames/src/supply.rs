@@ -12,7 +12,8 @@ pub trait Supply {
         scratch: impl Fn() -> State + Sync,
         work: impl Fn(&mut State, Frame<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
-        Ok(map_in_memory(self.frames().await?, scratch, work))
+        let frames = self.frames().await?;
+        Ok(map_indexes(frames.len(), scratch, |state, index| work(state, frames.get(index))))
     }
 }
 
@@ -20,14 +21,6 @@ impl Supply for Frames<'_> {
     async fn frames(&mut self) -> Result<Frames<'_>> {
         Ok(*self)
     }
-}
-
-pub(crate) fn map_in_memory<State, T: Send>(
-    frames: Frames<'_>,
-    scratch: impl Fn() -> State + Sync,
-    work: impl Fn(&mut State, Frame<'_>) -> T + Sync,
-) -> Vec<T> {
-    map_indexes(frames.len(), scratch, |state, index| work(state, frames.get(index)))
 }
 
 /// Each thread makes its state once, and takes the next index whenever it is free.

@@ -1,13 +1,13 @@
 use weldscope_detect::{CountRange, Detection, Detector, Features, Plan, RangeScan, Settings, Survey};
-use weldscope_frames::{Frames, Recording, Source};
+use weldscope_frames::{Encoding, Frames, Recording, Source};
 
-use crate::{Detected, Input, Origin, Result, counted};
+use crate::{Detected, Error, Input, Origin, Result, counted};
 
 /// The bytes of frames that one step works on.
 const BATCH_BYTES: usize = 32 << 20;
 
 /// The boxes and features of consecutive frames.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Batch {
     /// The number of the first frame.
     pub first: usize,
@@ -15,6 +15,16 @@ pub struct Batch {
     pub detections: Vec<Detection>,
     /// Each frame's features.
     pub features: Vec<Features>,
+    /// What the boxes' counts mean.
+    pub encoding: Encoding,
+}
+
+impl Batch {
+    /// Sums up the boxes of frames from `first` on.
+    pub fn new(first: usize, detections: Vec<Detection>, encoding: Encoding) -> Self {
+        let features = detections.iter().map(|detection| Features::new(detection, encoding)).collect();
+        Self { first, detections, features, encoding }
+    }
 }
 
 #[derive(Debug)]
@@ -34,13 +44,14 @@ pub struct Extraction<S> {
     phase: Phase,
     /// The first frame that this phase has not seen.
     next: usize,
+    own_range: Option<CountRange>,
 }
 
 impl<S: Source> Extraction<S> {
     /// Checks the settings. No frame is read yet.
     pub fn new(recording: Recording<S>, settings: Settings) -> Result<Self> {
         settings.validate()?;
-        Ok(Self { recording, settings, phase: Phase::Survey, next: 0 })
+        Ok(Self { recording, settings, phase: Phase::Survey, next: 0, own_range: None })
     }
 
     /// The recording.
@@ -60,60 +71,87 @@ impl<S: Source> Extraction<S> {
         if self.plan().is_some() { scan_share + (1.0 - scan_share) * of_phase } else { scan_share * of_phase }
     }
 
+    /// Starts again from the first frame, with other settings.
+    pub fn restart(&mut self, settings: Settings) -> Result<()> {
+        settings.validate()?;
+        (self.settings, self.phase, self.next) = (settings, Phase::Survey, 0);
+        Ok(())
+    }
+
+    /// The plan that other settings would give, without a pass over the recording. Unless they fix the range, it is the
+    /// last one that was scanned, or else the one in force.
+    pub async fn preview(&mut self, settings: Settings) -> Result<Plan> {
+        settings.validate()?;
+        let range = match self.fixed_range(&settings)?.or(self.own_range) {
+            Some(range) => range,
+            None => self.plan().map(Plan::range).ok_or_else(|| Error::Invalid("the range is not known yet".into()))?,
+        };
+        let survey = self.survey(&settings).await?;
+        self.plan_of(&settings, range, survey)
+    }
+
     /// Does one step towards the plan, and says whether there was one left to do.
     pub async fn prepare(&mut self) -> Result<bool> {
-        let info = self.recording.info().clone();
-        let encoding = info.sample.encoding();
+        let settings = self.settings;
         let (survey, range) = match &mut self.phase {
             Phase::Detect(_) => return Ok(false),
             Phase::Survey => {
-                let survey = if self.settings.literal { None } else { Some(self.survey().await?) };
-                let Some(range) = self.settings.range else {
+                let survey = self.survey(&settings).await?;
+                let Some(range) = self.fixed_range(&settings)? else {
                     self.phase = Phase::Scan(survey, RangeScan::default());
                     return Ok(true);
                 };
-                (survey, CountRange::of_values(range, encoding)?)
+                (survey, range)
             }
             Phase::Scan(survey, scan) => {
                 let batch = self.recording.batch_from(self.next, BATCH_BYTES);
                 scan.push(self.recording.part(batch.clone()), survey.as_ref()).await?;
                 self.next = batch.end;
-                if batch.end < info.frames {
+                if batch.end < self.recording.info().frames {
                     return Ok(true);
                 }
-                (survey.take(), scan.range())
+                (survey.take(), *self.own_range.insert(scan.range()))
             }
         };
-        let plan = Plan::literal(self.settings.setup, info.size, encoding, range)?;
-        self.phase = Phase::Detect(if let Some(survey) = &survey { plan.guarded_by(survey) } else { plan });
-        self.next = 0;
+        (self.phase, self.next) = (Phase::Detect(self.plan_of(&settings, range, survey)?), 0);
         Ok(true)
     }
 
-    async fn survey(&mut self) -> Result<Survey> {
-        let info = self.recording.info().clone();
-        let samples = Survey::frames_to_sample(info.frames);
-        let mut words = Vec::with_capacity(samples.len() * info.size.pixels());
+    fn fixed_range(&self, settings: &Settings) -> Result<Option<CountRange>> {
+        Ok(settings.range.map(|range| CountRange::of_values(range, self.recording.encoding())).transpose()?)
+    }
+
+    fn plan_of(&self, settings: &Settings, range: CountRange, survey: Option<Survey>) -> Result<Plan> {
+        let plan = Plan::literal(settings.setup, self.recording.info().size, self.recording.encoding(), range)?;
+        Ok(if let Some(survey) = &survey { plan.guarded_by(survey) } else { plan })
+    }
+
+    /// The literal method makes none.
+    async fn survey(&mut self, settings: &Settings) -> Result<Option<Survey>> {
+        if settings.literal {
+            return Ok(None);
+        }
+        let (size, samples) = (self.recording.info().size, Survey::frames_to_sample(self.recording.info().frames));
+        let mut words = Vec::with_capacity(samples.len() * size.pixels());
         for frame in samples {
             words.extend_from_slice(self.recording.frames(frame..frame + 1).await?.get(0).words);
         }
-        Ok(Survey::new(Frames::new(&words, info.size, info.sample.encoding()), &self.settings.setup))
+        Ok(Some(Survey::new(Frames::new(&words, size, self.recording.encoding()), &settings.setup)))
     }
 
     /// Does one step. Batches are empty until the plan is made, and there is none after the last frame.
     /// A step that failed can be tried again, on another back end too.
     pub async fn step(&mut self, detector: &mut Detector) -> Result<Option<Batch>> {
         let Phase::Detect(plan) = &self.phase else {
-            return self.prepare().await.map(|_| Some(Batch::default()));
+            return self.prepare().await.map(|_| Some(Batch::new(0, Vec::new(), self.recording.encoding())));
         };
         let batch = self.recording.batch_from(self.next, BATCH_BYTES);
         if batch.is_empty() {
             return Ok(None);
         }
         let detections = detector.detect(plan, self.recording.part(batch.clone())).await?;
-        let features = detections.iter().map(|detection| Features::new(detection, plan.encoding())).collect();
         self.next = batch.end;
-        Ok(Some(Batch { first: batch.start, detections, features }))
+        Ok(Some(Batch::new(batch.start, detections, plan.encoding())))
     }
 
     /// What is known about the recording. How its features are made is known only once there is a plan.

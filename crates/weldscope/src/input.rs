@@ -38,7 +38,7 @@ pub struct Detected {
 
 impl Input {
     /// Marks it as a simulation.
-    pub fn as_simulated(self) -> Self {
+    pub fn into_simulated(self) -> Self {
         Self { simulated: true, ..self }.at_rate(Some(crate::Simulation::FPS))
     }
 

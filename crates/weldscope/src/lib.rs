@@ -35,6 +35,7 @@ mod judge;
 mod monitor;
 mod origin;
 pub mod output;
+mod picture;
 mod simulate;
 #[cfg(feature = "train")]
 pub mod study;
@@ -49,6 +50,7 @@ pub use input::{Detected, Input};
 pub use judge::{Judge, JudgeOptions, Rule};
 pub use monitor::{Event, Monitor, Status, Window};
 pub use origin::Origin;
+pub use picture::{Overlay, Picture};
 pub use simulate::{Scene, SimulatedFile, Simulation};
 pub use verdict::{Stretch, Verdict, WeldResult};
 pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_frames as frames};

@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use crate::{Rule, Status, Window, counted, spoken};
 
-/// A defect is sustained where this many windows are flagged among [`SUSTAINED_WITHIN`] in a row. Windows overlap by
-/// half, so one stray moment can flag two.
-pub(crate) const SUSTAINED: usize = 3;
-const SUSTAINED_WITHIN: usize = 5;
+/// A defect is sustained where this many windows are flagged, with at most [`GAPS_ALLOWED`] others between them.
+pub(crate) const SUSTAINED: usize = 4;
+/// Fewer suffice if each is over halfway from the threshold to 1. Not two: windows overlap by half, so one stray moment
+/// can flag two.
+const SUSTAINED_IF_SURE: usize = 3;
+const GAPS_ALLOWED: usize = 2;
 /// A weld with more windows than this unjudged cannot pass.
 const UNJUDGED_ALLOWED: usize = 1;
 
@@ -106,13 +108,20 @@ impl fmt::Display for Stretch {
 
 /// `above` holds the index and the probability of each flagged window.
 fn stretches(windows: &[Window], above: &[(usize, f64)], rule: &Rule) -> Vec<Stretch> {
+    let sure: Vec<_> = above.iter().copied().filter(|flag| flag.1 > rule.defect.threshold.midpoint(1.0)).collect();
+    let ends = |group: &[(usize, f64)]| (group[0].0, group[group.len() - 1].0);
+    let mut groups: Vec<_> = above.windows(SUSTAINED).chain(sure.windows(SUSTAINED_IF_SURE)).collect();
+    groups.retain(|group| ends(group).1 - ends(group).0 < group.len() + GAPS_ALLOWED);
+    groups.sort_by_key(|group| ends(group));
+
     let mut found: Vec<Stretch> = Vec::new();
-    for group in above.windows(SUSTAINED).filter(|group| group[SUSTAINED - 1].0 - group[0].0 < SUSTAINED_WITHIN) {
-        let (start_frame, end_frame) = (windows[group[0].0].start_frame, windows[group[SUSTAINED - 1].0].end_frame);
+    for group in groups {
+        let (start_frame, end_frame) = (windows[ends(group).0].start_frame, windows[ends(group).1].end_frame);
         let peak_probability = group.iter().map(|flag| flag.1).fold(0.0, f64::max);
         match found.last_mut() {
             Some(last) if start_frame <= last.end_frame + 1 => {
-                (last.end_frame, last.peak_probability) = (end_frame, last.peak_probability.max(peak_probability));
+                last.end_frame = last.end_frame.max(end_frame);
+                last.peak_probability = last.peak_probability.max(peak_probability);
             }
             _ => {
                 let defect = rule.defect.name.clone();

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use pollster::block_on;
 use weldscope::detect::Settings;
 use weldscope::frames::{Recording, Source};
-use weldscope::output::{self, FEATURES_HEADER, SPATTERS_HEADER};
+use weldscope::output::{self, BatchEntry, KeyFrame, SPATTERS_HEADER};
 use weldscope::{Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Verdict, read_features};
 
 use crate::args::{Analyze, Demo, Detection, Verdicts};
@@ -19,24 +19,26 @@ const BATCH_FILES: [&str; 2] = ["summary.csv", "index.html"];
 
 pub fn files(args: &Analyze) -> Result<Exit> {
     let mut analyzer = Analyzer::new(&args.detection, &args.verdicts, args.verdicts.options(), &args.inputs)?;
-    let (mut exit, mut entries) = (Exit::Done, Vec::new());
+    let (mut exit, mut entries, mut any_judged) = (Exit::Done, Vec::new(), false);
     for (path, folder) in args.inputs.iter().zip(folder_names(&args.inputs)) {
         let out = args.out.join(&folder);
         match analyzer.file(path, &out) {
             Ok(summary) => {
                 exit = exit.max(show(&summary, &out, &args.verdicts));
-                entries.push((folder, Ok(summary)));
+                entries.push(BatchEntry::judged(path.display().to_string(), folder, &summary));
+                any_judged = true;
             }
             Err(error) => {
                 terminal::error(&error);
                 exit = Exit::Error;
-                entries.push((file_name(path), Err(error.root_cause().to_string())));
+                entries.push(BatchEntry::failed(path.display().to_string(), error.root_cause().to_string()));
             }
         }
     }
-    if entries.len() > 1 && entries.iter().any(|(_, outcome)| outcome.is_ok()) {
+    if entries.len() > 1 && any_judged {
         let mut folder = PendingFolder::new(&args.out, &args.inputs)?;
         folder.append(BATCH_FILES[0], &output::summary_csv(&entries))?;
+        folder.append(BATCH_FILES[1], &output::index_html(&entries))?;
         folder.finish()?;
     }
     Ok(exit)
@@ -49,7 +51,7 @@ pub fn demo(args: &Demo) -> Result<Exit> {
     analyzer.extractor.prefer_gpu();
     let recording = block_on(Recording::open(Simulation::new(args.scene.into()).into_source()))?;
     let out = args.out.join("demo");
-    let summary = analyzer.recording(Path::new("simulated weld"), recording, &out, Input::as_simulated)?;
+    let summary = analyzer.recording(Path::new("simulated weld"), recording, &out, Input::into_simulated)?;
     Ok(show(&summary, &out, &args.verdicts))
 }
 
@@ -70,7 +72,7 @@ fn folder_names(inputs: &[PathBuf]) -> Vec<String> {
 
 /// The files matter more than the terminal, so a closed pipe neither stops a batch nor hides a failed check.
 fn show(summary: &Summary, out: &Path, verdicts: &Verdicts) -> Exit {
-    let _ = terminal::print(&format!("{summary}  Results   {}\n", out.display()));
+    let _ = terminal::print(&format!("{summary}  Report    {}\n", out.join("report.html").display()));
     if verdicts.check && summary.verdict != Verdict::Pass { Exit::CheckFailed } else { Exit::Done }
 }
 
@@ -79,6 +81,7 @@ struct Analyzer<'a> {
     settings: Settings,
     extractor: Extractor,
     fps: Option<f64>,
+    speed: Option<f64>,
     inputs: &'a [PathBuf],
 }
 
@@ -86,7 +89,14 @@ impl<'a> Analyzer<'a> {
     fn new(detection: &Detection, verdicts: &Verdicts, options: JudgeOptions, inputs: &'a [PathBuf]) -> Result<Self> {
         let judge = Judge::new(load_model(verdicts.model.as_deref())?, &options)?;
         let settings = detection.settings(judge.model().card().rig.settings())?;
-        Ok(Self { judge, settings, extractor: Extractor::new(detection)?, fps: detection.fps, inputs })
+        Ok(Self {
+            judge,
+            settings,
+            extractor: Extractor::new(detection)?,
+            fps: detection.fps,
+            speed: verdicts.speed,
+            inputs,
+        })
     }
 
     fn file(&mut self, path: &Path, out: &Path) -> Result<Summary> {
@@ -98,7 +108,7 @@ impl<'a> Analyzer<'a> {
             Analysis::new(input.at_rate(self.fps), features, &self.judge).with_context(|| file_name(path))?;
         let mut folder = PendingFolder::new(out, self.inputs)?;
         folder.append("spatters.csv", SPATTERS_HEADER)?;
-        save(analysis, folder)
+        self.save(analysis, &[], folder)
     }
 
     fn recording(
@@ -111,22 +121,20 @@ impl<'a> Analyzer<'a> {
         let (mut extraction, mut features) = (Extraction::new(recording, self.settings)?, Vec::new());
         let mut folder = PendingFolder::new(out, self.inputs)?;
         folder.append("spatters.csv", SPATTERS_HEADER)?;
-        let input = self.extractor.run(path, &mut extraction, |batch, _, encoding| {
+        let input = self.extractor.run(path, &mut extraction, |batch, _| {
             features.extend_from_slice(&batch.features);
-            folder.append("spatters.csv", &output::spatters_rows(&batch, encoding))
+            folder.append("spatters.csv", &output::spatters_rows(&batch))
         })?;
-        save(Analysis::new(mark(input), features, &self.judge).with_context(|| file_name(path))?, folder)
+        let analysis = Analysis::new(mark(input), features, &self.judge).with_context(|| file_name(path))?;
+        let key_frames = block_on(output::key_frames(&analysis, &mut extraction)).with_context(|| file_name(path))?;
+        self.save(analysis, &key_frames, folder)
     }
-}
 
-fn save(analysis: Analysis, mut folder: PendingFolder<'_>) -> Result<Summary> {
-    folder.append("features.csv", FEATURES_HEADER)?;
-    folder.append(
-        "features.csv",
-        &output::features_rows(0, &analysis.features, analysis.summary.input.origin.as_ref()),
-    )?;
-    folder.append("windows.csv", &output::windows_csv(&analysis))?;
-    folder.append("summary.json", &output::json(&analysis.summary))?;
-    folder.finish()?;
-    Ok(analysis.summary)
+    fn save(&self, analysis: Analysis, key_frames: &[KeyFrame], mut folder: PendingFolder<'_>) -> Result<Summary> {
+        output::files(&analysis, key_frames, self.speed)
+            .iter()
+            .try_for_each(|(name, bytes)| folder.append(name, bytes))?;
+        folder.finish()?;
+        Ok(analysis.summary)
+    }
 }

@@ -10,7 +10,7 @@ pub fn run(args: &Features) -> Result<()> {
     let model = args.model.as_deref().map(|name| load_model(Some(name))).transpose()?;
     let settings = args.detection.settings(model.map(|model| model.card().rig.settings()).unwrap_or_default())?;
     let mut extraction = Extraction::new(inputs::open_recording(&args.input)?, settings)?;
-    let input = Extractor::new(&args.detection)?.run(&args.input, &mut extraction, |batch, input, _| {
+    let input = Extractor::new(&args.detection)?.run(&args.input, &mut extraction, |batch, input| {
         if batch.first == 0 {
             terminal::write(FEATURES_HEADER)?;
         }

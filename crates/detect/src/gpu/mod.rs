@@ -128,8 +128,10 @@ impl Gpu {
                 in_flight.push_back(self.submit(part.len(), buffers));
             }
             let Some(Submission { frames, index, readback, mapped }) = in_flight.pop_front() else { return Ok(None) };
-            // A browser polls by itself, and this returns at once.
-            self.device.poll(wgpu::PollType::Wait { submission_index: index, timeout: None }).map_err(failed)?;
+            // A browser polls by itself.
+            if !cfg!(target_arch = "wasm32") {
+                self.device.poll(wgpu::PollType::Wait { submission_index: index, timeout: None }).map_err(failed)?;
+            }
             mapped.await.map_err(failed)?.map_err(failed)?;
             let overflow = collect(&readback.get_mapped_range(..).map_err(failed)?, frames, capacity, done)?;
             buffers.recycle(readback);

@@ -1,7 +1,6 @@
 use weldscope_detect::Features;
-use weldscope_frames::Encoding;
 
-use crate::{Analysis, Batch, Origin, Summary, Window};
+use crate::{Analysis, Batch, Origin, Window};
 
 /// The first line of `features.csv`.
 pub const FEATURES_HEADER: &[u8] =
@@ -33,8 +32,8 @@ pub fn features_rows(first: usize, features: &[Features], origin: Option<&Origin
 }
 
 /// The rows of `spatters.csv` for a batch. A position is its box's middle, and `particle` is empty.
-pub fn spatters_rows(batch: &Batch, encoding: Encoding) -> Vec<u8> {
-    let mut rows = Vec::new();
+pub fn spatters_rows(batch: &Batch) -> Vec<u8> {
+    let (mut rows, encoding) = (Vec::new(), batch.encoding);
     for (frame, detection) in (batch.first..).zip(&batch.detections) {
         for blob in &detection.spatters {
             let [x, y, w, h] = [blob.rect.x, blob.rect.y, blob.rect.w, blob.rect.h].map(f64::from);
@@ -76,7 +75,7 @@ pub fn text_table(
 }
 
 /// The whole of `windows.csv`.
-pub fn windows_csv(analysis: &Analysis) -> Vec<u8> {
+pub(super) fn windows_csv(analysis: &Analysis) -> Vec<u8> {
     let defects = &analysis.summary.model.defects;
     let row = |window: &Window| {
         let status = serde_json::json!(window.status).as_str().unwrap_or_default().to_owned();
@@ -86,17 +85,4 @@ pub fn windows_csv(analysis: &Analysis) -> Vec<u8> {
     };
     let names = defects.iter().map(|rule| rule.defect.name.as_str());
     text_table(["start_frame", "status"].into_iter().chain(names), analysis.windows.iter().map(row))
-}
-
-/// One row for each input of a batch: its folder and its summary, or its name and why it could not be read.
-pub fn summary_csv(entries: &[(String, Result<Summary, String>)]) -> Vec<u8> {
-    let row = |(name, outcome): &(String, Result<Summary, String>)| match outcome {
-        Ok(summary) => {
-            let texts = [&summary.input.name, name, &summary.verdict.to_string(), summary.explanation()].map(text_cell);
-            let counts = [summary.frames as u64, summary.welds.len() as u64, summary.spatters].map(|n| n.to_string());
-            texts.into_iter().chain(counts).collect()
-        }
-        Err(cause) => [name, "", "error", cause, "", "", ""].map(text_cell).into(),
-    };
-    text_table(["input", "folder", "verdict", "explanation", "frames", "welds", "spatters"], entries.iter().map(row))
 }

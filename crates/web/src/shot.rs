@@ -1,0 +1,41 @@
+use wasm_bindgen::prelude::*;
+use weldscope::Picture;
+use weldscope::detect::{Filter, Plan, Stages};
+use weldscope::frames::Frame;
+
+/// One frame in all its stages, pixel by pixel.
+#[wasm_bindgen(getter_with_clone)]
+pub struct Shot {
+    /// The boxes, as JSON.
+    #[wasm_bindgen(readonly)]
+    pub overlay: String,
+    /// The spatter threshold in force, in grey levels.
+    #[wasm_bindgen(readonly)]
+    pub threshold: f64,
+    /// In the file's units.
+    #[wasm_bindgen(readonly)]
+    pub values: Vec<f32>,
+    /// For the palette.
+    #[wasm_bindgen(readonly)]
+    pub shades: Vec<u8>,
+    /// In grey levels.
+    #[wasm_bindgen(readonly)]
+    pub response: Vec<f32>,
+    /// 0 or 255.
+    #[wasm_bindgen(readonly)]
+    pub mask: Vec<u8>,
+}
+
+impl Shot {
+    pub(crate) async fn new(plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self, JsError> {
+        let (Picture { overlay, shades }, stages) = (Picture::new(plan, index, frame).await?, Stages::new(plan, frame));
+        Ok(Self {
+            overlay: serde_json::to_string(&overlay)?,
+            threshold: plan.setup().spatter_threshold,
+            values: (0..shades.len()).map(|pixel| frame.encoding.value(frame.count(pixel).into()) as f32).collect(),
+            shades,
+            response: stages.response.iter().map(|&response| response as f32 / Filter::SCALE as f32).collect(),
+            mask: stages.mask.iter().map(|&set| 255 * u8::from(set)).collect(),
+        })
+    }
+}

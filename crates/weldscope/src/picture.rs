@@ -1,0 +1,98 @@
+use std::sync::LazyLock;
+
+use serde::Serialize;
+use weldscope_detect::{Detector, Plan, Rect};
+use weldscope_frames::{Frame, Frames};
+
+use crate::Result;
+
+/// A frame of pure noise has more boxes than anyone can look at.
+const MOST_BOXES: usize = 5000;
+
+/// Shades rise with `ln(1 + CONTRAST * share of the range)`, so that faint spatter shows beside the pool.
+const CONTRAST: f64 = 100.0;
+/// The steps of the range that shades are looked up for.
+const STEPS: usize = 4096;
+
+static SHADES: LazyLock<[u8; STEPS + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|step| {
+        (255.0 * (CONTRAST * step as f64 / STEPS as f64).ln_1p() / CONTRAST.ln_1p()).round() as u8
+    })
+});
+
+/// What is drawn over a frame.
+#[derive(Clone, Debug, Serialize)]
+pub struct Overlay {
+    frame: usize,
+    width: usize,
+    height: usize,
+    /// The values of five evenly spaced shades.
+    scale: [f64; 5],
+    zone: Option<Rect>,
+    zone_peak: Option<f64>,
+    exclusion_radius: u32,
+    spatter_count: usize,
+    spatters: Vec<Rect>,
+}
+
+/// One frame, for a person to look at.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// Its boxes.
+    pub overlay: Overlay,
+    /// Each pixel's place on the palette.
+    pub shades: Vec<u8>,
+}
+
+impl Picture {
+    /// Detects in one frame, whose number is `index`.
+    pub async fn new(plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self> {
+        let detection = Detector::cpu().detect(plan, Frames::from(frame)).await?.pop().unwrap_or_default();
+        let [lo, hi] = plan.range().values(frame.encoding);
+        let [first, last] = [lo, hi].map(|value| frame.encoding.count(value).round() as i32);
+        let gain = ((STEPS as i32) << 16) / (last - first).max(1);
+        let shades = &*SHADES;
+        let shade = |word: &u16| {
+            let count = i32::from(word ^ frame.encoding.flip).clamp(first, last);
+            shades[(((count - first) * gain) >> 16) as usize]
+        };
+        let overlay = Overlay {
+            frame: index,
+            width: frame.size.width(),
+            height: frame.size.height(),
+            scale: [0.0, 0.25, 0.5, 0.75, 1.0]
+                .map(|shade| lo + (hi - lo) * (shade * CONTRAST.ln_1p()).exp_m1() / CONTRAST),
+            zone: detection.zone.map(|zone| zone.rect),
+            zone_peak: detection.zone.map(|zone| zone.peak_value(frame.encoding)),
+            exclusion_radius: plan.setup().exclusion_radius,
+            spatter_count: detection.spatters.len(),
+            spatters: detection.spatters.iter().take(MOST_BOXES).map(|blob| blob.rect).collect(),
+        };
+        Ok(Self { overlay, shades: frame.words.iter().map(shade).collect() })
+    }
+
+    /// The shades as a grey PNG of at most `side` pixels a side. Shrinking keeps each block's brightest, so no spatter is lost.
+    pub(crate) fn png(&self, side: usize) -> Vec<u8> {
+        let Overlay { width, height, .. } = self.overlay;
+        let block = width.max(height).div_ceil(side);
+        let (columns, rows) = (width.div_ceil(block), height.div_ceil(block));
+        let mut shrunk = Vec::new();
+        if block > 1 {
+            shrunk.resize(columns * rows, 0);
+            for (y, row) in self.shades.chunks(width).enumerate() {
+                for (brightest, shades) in shrunk[y / block * columns..].iter_mut().zip(row.chunks(block)) {
+                    *brightest = shades.iter().copied().fold(*brightest, u8::max);
+                }
+            }
+        }
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, columns as u32, rows as u32);
+        encoder.set_compression(png::Compression::Fast);
+        let shades = if block > 1 { &shrunk } else { &self.shades };
+        encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(shades))
+            .expect("the size fits the shades");
+        bytes
+    }
+}

@@ -1,0 +1,224 @@
+import assert from "node:assert/strict";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { after, before, describe, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { download, HOSTILE, launch, native, path, serve, shows, upload, visit } from "./support.js";
+
+const address = await serve();
+
+/** The frames of a `.npy` file from `simulate`, as a `.ptw` file at 150 frames/s. */
+function asPtw(npy, width, height) {
+  const [bytes, main] = [2 * width * height, Buffer.alloc(3476)];
+  const frames = (npy.length - 128) / bytes;
+  main.write("CED");
+  for (const [at, value] of [
+    [11, 3476],
+    [15, 1016],
+    [27, frames],
+    [377, width + (height << 16)],
+  ])
+    main.writeUInt32LE(value, at);
+  const parts = Array.from({ length: frames }, (_, frame) => {
+    const header = Buffer.alloc(1016);
+    header.writeBigUInt64LE(BigInt(Math.round((frame * 1e6) / 150)), 301);
+    return [header, npy.subarray(128 + frame * bytes, 128 + (frame + 1) * bytes)];
+  });
+  return Buffer.concat([main, ...parts.flat()]);
+}
+
+native("simulate", "weld.npy", "--frames", "240");
+native("simulate", "odd.npy", "--frames", "90", "--size", "131x77", "--spatter", "600", "--seed", "2");
+writeFileSync(path("film.ptw"), asPtw(readFileSync(path("weld.npy")), 320, 256));
+
+/** A 2 GB recording that takes no room on the disk. */
+function writeLong() {
+  const header = readFileSync(path("weld.npy")).subarray(0, 128).toString("latin1");
+  writeFileSync(path("long.npy"), header.replace("(240, 256, 320), }  ", "(13000, 256, 320), }"), "latin1");
+  truncateSync(path("long.npy"), 128 + 13000 * 320 * 256 * 2);
+}
+
+async function assertSameAsNative(page, name, ...options) {
+  native("analyze", name, "--out", "out", ...options);
+  const expected = (file) => readFileSync(path("out", name.replace(/\.\w+$/, ""), file), "utf8");
+  for (const file of ["features.csv", "spatters.csv"]) assert.equal(String(await download(page, file)), expected(file));
+  const [ours, theirs] = [String(await download(page, "windows.csv")), expected("windows.csv")].map((csv) =>
+    csv.split(/[,\n]/),
+  );
+  assert.equal(ours.length, theirs.length);
+  for (const [index, cell] of ours.entries())
+    assert.ok(cell === theirs[index] || Math.abs(cell - theirs[index]) < 1e-4, cell);
+  const summary = JSON.parse(await download(page, "summary.json"));
+  assert.equal(summary.verdict, JSON.parse(expected("summary.json")).verdict);
+  return summary;
+}
+
+for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"]) {
+  describe(backend === "gpu" ? "on WebGPU" : "on the fallback, in a browser without WebGPU", () => {
+    let browser;
+    before(async () => {
+      browser = await launch({ webgpu: backend === "gpu" });
+    });
+    after(() => browser.close());
+    const onPage = (work) => visit(browser, backend === "gpu" ? `${address}?backend=gpu` : address, work);
+
+    test("one file after another gives the native results", () =>
+      onPage(async (page) => {
+        for (const name of ["weld.npy", "film.ptw", "odd.npy"]) {
+          await upload(page, name);
+          assert.equal((await assertSameAsNative(page, name)).input.detection.backend, backend);
+        }
+        assert.equal(await page.textContent("#backend"), backend === "gpu" ? "WebGPU" : "CPU");
+      }));
+
+    test("the sound sample passes, and the other fails where it goes wrong", () =>
+      onPage(async (page) => {
+        await page.click('#welcome [data-sample="sound"]');
+        await shows(page, "#verdict", "Pass");
+        await shows(page, ".notes", "simulated");
+        await page.click('footer [data-sample="faulty"]');
+        await shows(page, "#verdict", "Fail");
+        await page.locator("#scrub").fill("0");
+        await page.click(".chip.flagged");
+        const frame = Number(await page.inputValue("#scrub"));
+        assert.ok(frame >= 720 && frame < 1110, `frame ${frame}`);
+        await shows(page, "#position", `Frame ${frame}`);
+        await page.fill("#speed", "35");
+        await page.keyboard.press("Enter");
+        await shows(page, "#timeline", "Along seam (mm)");
+        await shows(page, ".chip.flagged", / s, \d+ to \d+ mm/);
+      }));
+
+    test("a long file can be cancelled, a bad one is named, and the next one still works", () =>
+      onPage(async (page) => {
+        writeLong();
+        await page.setInputFiles("#recording", path("long.npy"));
+        await page.locator("#progress[value]").waitFor();
+        await page.click("#cancel");
+        await shows(page, "#notice", "Cancelled");
+        writeFileSync(path("bad.ptw"), readFileSync(path("film.ptw")).subarray(0, 300));
+        await page.setInputFiles("#recording", path("bad.ptw"));
+        await shows(page, "#error", /bad\.ptw: .*cut off/);
+        assert.equal(await page.locator("a[download]").count(), 0);
+        await upload(page, "odd.npy");
+        await assertSameAsNative(page, "odd.npy");
+        assert.ok(await page.isHidden("#error"));
+      }));
+
+    test("the benchmark says what it timed", () =>
+      onPage(async (page) => {
+        await page.click("#open-benchmark");
+        await shows(page, "#benchmark-result", backend === "gpu" ? "Both paths agree" : "WebGPU was not timed");
+        const said = await page.textContent("#benchmark-result");
+        assert.equal(said.includes("software adapter"), said.includes("says nothing about a real GPU"));
+      }));
+
+    if (backend === "gpu") {
+      test("the CPU carries on when the device is lost, and the user can switch back", () =>
+        onPage(async (page) => {
+          await shows(page, "#backend", "WebGPU");
+          await page.workers()[0].evaluate(() => {
+            const { createCommandEncoder } = GPUDevice.prototype;
+            let submissions = 0;
+            GPUDevice.prototype.createCommandEncoder = function (...args) {
+              if (++submissions === 5) this.destroy();
+              return createCommandEncoder.apply(this, args);
+            };
+          });
+          await upload(page, "weld.npy");
+          await shows(page, "#notice", "Running on the CPU");
+          await assertSameAsNative(page, "weld.npy");
+          await page.click("#switch-backend");
+          await shows(page, "#backend", "WebGPU");
+          assert.equal((await assertSameAsNative(page, "weld.npy")).input.detection.backend, "gpu");
+        }));
+      return;
+    }
+
+    test("a user's file gets a verdict only once its rig is vouched for", () =>
+      onPage(async (page) => {
+        await upload(page, "weld.npy");
+        await shows(page, ".explanation", "until you tick");
+        await page.check("#rig");
+        await shows(page, "#verdict", "Pass");
+        await assertSameAsNative(page, "weld.npy", "--model", "builtin");
+        await upload(page, "film.ptw");
+        assert.deepEqual([await page.textContent("#verdict"), await page.isChecked("#rig")], ["No verdict", false]);
+      }));
+
+    test("a features CSV and a model file are taken too", () =>
+      onPage(async (page) => {
+        writeFileSync(path("table.csv"), native("features", "weld.npy"));
+        await upload(page, "table.csv");
+        assert.ok(await page.isHidden("#player"));
+        const model = readFileSync(new URL("../../models/builtin.safetensors", import.meta.url));
+        writeFileSync(path("cut.model"), model.subarray(0, 9000));
+        await page.setInputFiles("#recording", path("cut.model"));
+        await shows(page, "#error", /cut\.model: .*damaged/);
+        writeFileSync(path("own.model"), model);
+        await page.setInputFiles("#recording", path("own.model"));
+        await shows(page, "#verdict", "Pass");
+        assert.equal((await assertSameAsNative(page, "table.csv", "--model", "own.model")).model.name, "own.model");
+      }));
+
+    test("settings show on the frame at once, and reach the files only when applied", () =>
+      onPage(async (page) => {
+        await upload(page, "weld.npy");
+        await page.click("#settings-tab");
+        await page.fill("#spatter_threshold", "250");
+        await shows(page, "#position", /Preview .* 0 spatters/);
+        await assertSameAsNative(page, "weld.npy");
+        await page.fill("#spatter_threshold", "3");
+        await page.fill("#sigma", "20");
+        await shows(page, "#preview-note", "must be from 1 to 8");
+        await page.fill("#sigma", "2.5");
+        await page.fill("#range-0", "500");
+        await page.fill("#range-1", "9000");
+        await page.click("#apply");
+        await shows(page, ".explanation", "sigma2.5");
+        await assertSameAsNative(
+          page,
+          "weld.npy",
+          "--spatter-threshold",
+          "3",
+          "--sigma",
+          "2.5",
+          "--range",
+          "500",
+          "9000",
+        );
+      }));
+
+    test("the player works by keyboard, and reads the value under the pointer", () =>
+      onPage(async (page) => {
+        await upload(page, "weld.npy");
+        await page.focus("#picture");
+        for (const key of ["Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "+"])
+          await page.keyboard.press(key);
+        await shows(page, "#position", "Frame 2 ");
+        await shows(page, "#zoom-reset", "2×");
+        await page.hover("#picture");
+        const [x, y, value] = (await page.textContent("#probe")).match(/\d+/g).map(Number);
+        assert.equal(value, readFileSync(path("weld.npy")).readUInt16LE(128 + 2 * ((2 * 256 + y) * 320 + x)));
+        await page.keyboard.press(" ");
+        await shows(page, "#position", /Frame \d\d/);
+        await page.click("#timeline svg");
+        assert.equal(await page.getAttribute("#play", "aria-pressed"), "false");
+        assert.ok(Math.abs((await page.inputValue("#scrub")) - 110) < 15);
+      }));
+
+    test("a hostile name stays text in the page and in every download", () =>
+      onPage(async (page) => {
+        writeFileSync(path(HOSTILE), readFileSync(path("odd.npy")));
+        await upload(page, HOSTILE);
+        assert.equal(await page.locator('img[src="x"]').count(), 0);
+        assert.equal((await download(page, "stages.png")).subarray(1, 4).toString(), "PNG");
+        const svg = String(await download(page, "timeline.svg"));
+        assert.ok(svg.startsWith("<svg xmlns=") && svg.includes("Zone heat") && !svg.includes("var("));
+        writeFileSync(path("saved.html"), await download(page, "report.html"));
+        await visit(browser, pathToFileURL(path("saved.html")).href, async (report) => {
+          assert.equal(await report.textContent("h1"), HOSTILE);
+          assert.equal(await report.locator("figure canvas").count(), 3);
+        });
+      }));
+  });
+}

@@ -1,0 +1,221 @@
+// The page's flow: open an input, extract its features, judge them, show the result.
+
+/** @import { Settings } from "../views/types.js" */
+/** @import { Backend, Preference } from "../worker.js" */
+import { byId } from "../views/dom.js";
+import { runBenchmark } from "./benchmark.js";
+import { call, onProgress } from "./engine.js";
+import { clearResult, showResult } from "./result.js";
+import { settingsForm, typedSettings } from "./settings.js";
+
+const picker = byId("recording", HTMLInputElement);
+const [rig, fps, speed, welds] = ["rig", "fps", "speed", "welds"].map((id) => byId(id, HTMLInputElement));
+const backendButton = byId("switch-backend", HTMLButtonElement);
+const progress = byId("progress", HTMLProgressElement);
+
+/** @type {{ name: string, isSample: boolean, hasFrames: boolean, settings: Settings } | undefined} */
+let input;
+/** @type {{ name: string | null, settings: Promise<Settings> }} */
+let model = { name: null, settings: call("useModel") };
+/** @type {Backend["backend"]} */
+let backend = "cpu";
+/** Each task has a number. One that is no longer the latest shows nothing. */
+let latestTask = 0;
+
+/** @param {"empty" | "working" | "done"} state */
+function setState(state) {
+  document.body.dataset.state = state;
+}
+
+/**
+ * @param {"error" | "notice"} kind
+ * @param {string} text Nothing, to hide it.
+ */
+function say(kind, text) {
+  Object.assign(byId(kind, HTMLElement), { textContent: text, hidden: !text });
+}
+
+/** @param {Backend} status */
+function showBackend(status) {
+  backend = status.backend;
+  byId("backend", HTMLElement).textContent = backend === "gpu" ? "WebGPU" : "CPU";
+  backendButton.title = `${status.adapter}. Click to switch to ${backend === "gpu" ? "the CPU" : "WebGPU"}.`;
+  backendButton.disabled = false;
+  if (status.fellBack) say("notice", `Running on the CPU, since ${status.fellBack}.`);
+}
+
+function closeInput() {
+  input = undefined;
+  clearResult();
+  setState("empty");
+  document.title = "weldscope";
+}
+
+/**
+ * Runs work on a file, and shows its error under that file's name.
+ * @param {string} name
+ * @param {(isLatest: () => boolean) => Promise<void>} work
+ */
+async function task(name, work) {
+  const number = ++latestTask;
+  const isLatest = () => number === latestTask;
+  say("error", "");
+  try {
+    await work(isLatest);
+  } catch (error) {
+    if (!isLatest()) return;
+    if (document.body.dataset.state === "working") closeInput();
+    say("error", `${name}: ${error instanceof Error ? error.message : error}`);
+  }
+}
+
+/** @param {string} name */
+function showWorking(name) {
+  clearResult();
+  setState("working");
+  byId("name", HTMLElement).textContent = name;
+  byId("phase", HTMLElement).textContent = `Analysing ${name}`;
+  document.title = `${name} · weldscope`;
+  progress.removeAttribute("value");
+}
+
+/**
+ * @param {"input" | "features" | "verdict"} fresh The first thing that has changed.
+ * @param {() => boolean} isLatest
+ */
+async function analyse(fresh, isLatest) {
+  if (!input) return;
+  const { name, isSample, hasFrames, settings } = input;
+  if (hasFrames && fresh !== "verdict") {
+    showWorking(name);
+    const status = await call("extract", settings);
+    if (!status || !isLatest()) return;
+    showBackend(status);
+  }
+  const typed = (/** @type {HTMLInputElement} */ field) =>
+    field.value && field.validity.valid ? field.valueAsNumber : null;
+  const model_name = model.name ?? (isSample || rig.checked ? "builtin" : null);
+  const judged = await call("judge", { model_name, welds: typed(welds), fps: typed(fps), speed_mm_s: typed(speed) });
+  if (!isLatest()) return;
+  byId("rig-question", HTMLElement).hidden = isSample || model.name !== null;
+  byId("use-builtin", HTMLElement).hidden = model.name === null;
+  if (!fps.value) fps.placeholder = judged.view.summary.input.fps?.toPrecision(4) ?? "?";
+  setState("done");
+  showResult(judged, { applied: settings, speed: typed(speed), fresh });
+}
+
+/** @param {"input" | "features" | "verdict"} fresh */
+function again(fresh) {
+  return task(input?.name ?? "", (isLatest) => analyse(fresh, isLatest));
+}
+
+/** @param {File | string} source A file, or a sample's scene. */
+function open(source) {
+  const isSample = typeof source === "string";
+  const name = isSample
+    ? `Simulated sample: ${source === "sound" ? "a sound weld" : "a weld that goes wrong"}`
+    : source.name;
+  return task(name, async (isLatest) => {
+    input = undefined;
+    showWorking(name);
+    // What the user said of one file must not carry over to the next.
+    [rig.checked, fps.value, welds.value] = [false, "", "1"];
+    const [hasFrames, settings] = await Promise.all([call("open", source), model.settings]);
+    if (!isLatest()) return;
+    input = { name, isSample, hasFrames, settings };
+    await analyse("input", isLatest);
+  });
+}
+
+/**
+ * Says whether the model could be read.
+ * @param {File} [file]
+ */
+async function useModel(file) {
+  try {
+    const settings = await call("useModel", file);
+    model = { name: file?.name ?? null, settings: Promise.resolve(settings) };
+    if (input) input.settings = settings;
+    say("notice", file ? `Using the model ${file.name}. Its verdicts hold only for recordings from its own rig.` : "");
+    return true;
+  } catch (error) {
+    say("error", `${file?.name}: ${error instanceof Error ? error.message : error}`);
+    return false;
+  }
+}
+
+/** @param {File[]} files A recording or a table, a model, or both. */
+async function take(files) {
+  if (!files.length) return;
+  say("notice", "");
+  const areModels = await Promise.all(files.map((file) => call("isModel", file).catch(() => false)));
+  const [models, others] = [true, false].map((wanted) => files.filter((_, index) => areModels[index] === wanted));
+  if (models.length && !(await useModel(models[0]))) return;
+  if (others.length > 1)
+    say(
+      "notice",
+      `The page shows one file at a time, so it opened ${others[0].name}. The command line takes many at once.`,
+    );
+  await (others.length ? open(others[0]) : again("input"));
+}
+
+picker.addEventListener("change", () => {
+  const files = [...(picker.files ?? [])];
+  // Otherwise picking the same file again would do nothing.
+  picker.value = "";
+  take(files);
+});
+for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+  addEventListener(name, (event) => {
+    event.preventDefault();
+    document.body.classList.toggle("dragging", name === "dragover");
+    if (name === "drop") take([...(event.dataTransfer?.files ?? [])]);
+  });
+}
+for (const button of document.querySelectorAll("[data-sample]")) {
+  button.addEventListener("click", () => open(button.getAttribute("data-sample") ?? ""));
+}
+for (const field of [rig, fps, speed, welds]) field.addEventListener("change", () => again("verdict"));
+
+byId("cancel", HTMLElement).addEventListener("click", () => {
+  latestTask++;
+  call("cancel");
+  closeInput();
+  say("notice", "Cancelled.");
+});
+settingsForm.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const [settings, target] = [typedSettings(), input];
+  // A preview fails on the same settings that a run would, and already says why.
+  if (!settings || !target || !(await call("picture", 0, settings).catch(() => false))) return;
+  target.settings = settings;
+  again("features");
+});
+byId("restore", HTMLElement).addEventListener("click", async () => {
+  if (input) input.settings = await model.settings;
+  again("features");
+});
+byId("use-builtin", HTMLElement).addEventListener("click", () => useModel().then(() => again("input")));
+backendButton.addEventListener("click", async () => {
+  const wanted = backend === "gpu" ? "cpu" : "gpu";
+  say("notice", "");
+  showBackend(await call("useBackend", wanted));
+  if (backend === wanted && document.body.dataset.state === "done") again("features");
+});
+byId("open-benchmark", HTMLElement).addEventListener("click", runBenchmark);
+byId("theme", HTMLElement).addEventListener("click", () => {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
+});
+onProgress((share) => {
+  progress.value = share;
+});
+
+const asked = new URLSearchParams(location.search).get("backend");
+/** @type {Preference} */
+const preference = asked === "gpu" || asked === "cpu" ? asked : "auto";
+Promise.all([call("useBackend", preference), model.settings]).then(
+  ([status]) => showBackend(status),
+  (error) => say("error", `The analysis could not start: ${error.message}`),
+);

@@ -1,0 +1,105 @@
+// The form of detection settings.
+
+/** @import { Settings, Setup } from "../views/types.js" */
+import { byId, html } from "../views/dom.js";
+import { SETUP_FIELDS } from "../views/facts.js";
+
+/**
+ * A slider's useful span and step. Its number box takes more, and the library checks the limits.
+ * @type {Record<keyof Setup, number[]>}
+ */
+const SLIDERS = {
+  sigma: [1, 8, 0.1],
+  spatter_threshold: [0, 20, 0.1],
+  spatter_max_side: [1, 32, 1],
+  zone_threshold: [0, 255, 1],
+  zone_min_area: [0, 200, 1],
+  exclusion_radius: [0, 150, 1],
+};
+
+export const settingsForm = byId("settings", HTMLFormElement);
+const ownRange = byId("own-range", HTMLInputElement);
+const guarded = byId("guarded", HTMLInputElement);
+
+/**
+ * @param {string} id
+ * @param {string} name
+ * @param {string} unit
+ * @param {number[]} span
+ */
+function addField(id, name, unit, [min, max, step]) {
+  const box = html("input", {
+    id,
+    type: "number",
+    required: "",
+    min: step === 1 ? 0 : undefined,
+    step: step === 1 ? 1 : "any",
+  });
+  // The number box is the keyboard's way in.
+  const slider = html("input", { type: "range", min, max, step, tabindex: -1, "aria-label": `${name} slider` });
+  slider.addEventListener("input", () => {
+    box.value = slider.value;
+  });
+  box.addEventListener("input", () => {
+    slider.value = box.value;
+  });
+  byId("fields", HTMLElement).append(
+    html("label", { for: id }, name),
+    slider,
+    box,
+    html("span", { class: "muted" }, unit),
+  );
+  return {
+    box,
+    slider,
+    set(/** @type {number} */ value) {
+      box.value = slider.value = String(value);
+    },
+  };
+}
+
+const rangeFields = ["Range from", "Range to"].map((name, end) => addField(`range-${end}`, name, "counts", []));
+const setupFields = SETUP_FIELDS.map(({ key, name, unit }) => ({ key, ...addField(key, name, unit, SLIDERS[key]) }));
+/** @type {number[]} */
+let rangeInForce = [];
+
+// Moving either end fixes the range, before the form's own listeners hear of it.
+for (const control of rangeFields.flatMap(({ box, slider }) => [box, slider])) {
+  control.addEventListener("input", () => {
+    ownRange.checked = false;
+  });
+}
+ownRange.addEventListener("input", () => ownRange.checked && showRange(rangeInForce));
+
+/** @param {number[]} range */
+function showRange(range) {
+  rangeFields.forEach(({ slider, set }, end) => {
+    slider.min = String(range[0] - (range[1] - range[0]) / 4);
+    slider.max = String(range[1] + (range[1] - range[0]));
+    set(range[end]);
+  });
+}
+
+/**
+ * @param {Settings} settings
+ * @param {number[]} range The one in force.
+ */
+export function showSettings(settings, range) {
+  for (const { key, set } of setupFields) set(settings.setup[key]);
+  ownRange.checked = !settings.range;
+  guarded.checked = !settings.literal;
+  rangeInForce = range;
+  showRange(settings.range ?? range);
+}
+
+/** @returns {Settings | null} Null while a field holds no number. */
+export function typedSettings() {
+  if (!settingsForm.checkValidity()) return null;
+  const setup = Object.fromEntries(setupFields.map(({ key, box }) => [key, box.valueAsNumber]));
+  const [low, high] = rangeFields.map(({ box }) => box.valueAsNumber);
+  return {
+    setup: /** @type {Record<keyof Setup, number>} */ (setup),
+    range: ownRange.checked ? null : [low, high],
+    literal: !guarded.checked,
+  };
+}

@@ -1,0 +1,114 @@
+// Paints thermal frames, their overlays and their scales.
+
+/** @import { Overlay } from "./types.js" */
+import { html, pen } from "./dom.js";
+import { number } from "./units.js";
+
+/** Black through violet, red and yellow to white, rising steadily in lightness. */
+export const THERMAL = ["#000004", "#250d52", "#651a70", "#a52d61", "#dc5238", "#f99314", "#f8d948", "#fffff0"];
+export const GREYS = ["#000000", "#ffffff"];
+const MARKS = {
+  spatters: { name: "Spatters", colour: "#4fe3ff" },
+  zone: { name: "Zone", colour: "#7dff8a" },
+  exclusion: { name: "Exclusion circle", colour: "#e8e8e8" },
+};
+
+/** @typedef {keyof typeof MARKS} Mark */
+export const ALL_MARKS = /** @type {Mark[]} */ (Object.keys(MARKS));
+
+/** @type {Map<string[], Uint32Array>} */
+const lookups = new Map();
+
+/** @param {string[]} palette */
+function lookup(palette) {
+  const known = lookups.get(palette);
+  if (known) return known;
+  const context = pen(html("canvas", { width: 256, height: 1 }));
+  const gradient = context.createLinearGradient(0.5, 0, 255.5, 0);
+  palette.forEach((colour, index) => {
+    gradient.addColorStop(index / (palette.length - 1), colour);
+  });
+  context.fillStyle = gradient;
+  context.fillRect(0, 0, 256, 1);
+  const colours = new Uint32Array(context.getImageData(0, 0, 256, 1).data.buffer);
+  lookups.set(palette, colours);
+  return colours;
+}
+
+/**
+ * @param {ArrayLike<number>} shades From 0 to 255, row after row.
+ * @param {number} width
+ * @param {string[]} palette
+ */
+export function coloured(shades, width, palette) {
+  const image = new ImageData(width, shades.length / width);
+  const [pixels, colours] = [new Uint32Array(image.data.buffer), lookup(palette)];
+  for (let index = 0; index < pixels.length; index++) pixels[index] = colours[shades[index]];
+  const canvas = html("canvas", { width, height: image.height });
+  pen(canvas).putImageData(image, 0, 0);
+  return canvas;
+}
+
+/**
+ * Draws a frame with its top left corner at (x, y), each of its pixels `scale` wide.
+ * @param {CanvasRenderingContext2D} context
+ * @param {HTMLCanvasElement} image
+ * @param {Overlay} overlay
+ * @param {{ x: number, y: number, scale: number, marks: Mark[], line: number }} placing
+ */
+export function paintFrame(
+  context,
+  image,
+  { width, height, zone, spatters, exclusion_radius },
+  { x, y, scale, marks, line },
+) {
+  context.save();
+  context.translate(x, y);
+  context.beginPath();
+  context.rect(0, 0, width * scale, height * scale);
+  context.clip();
+  context.imageSmoothingEnabled = width * scale < image.width;
+  context.drawImage(image, 0, 0, width * scale, height * scale);
+  context.lineWidth = line;
+  for (const mark of marks) {
+    context.beginPath();
+    context.strokeStyle = MARKS[mark].colour;
+    context.setLineDash(mark === "exclusion" ? [4 * line, 5 * line] : []);
+    if (mark === "exclusion" && zone) {
+      const [centreX, centreY] = [zone.x + (zone.w >> 1) + 0.5, zone.y + (zone.h >> 1) + 0.5];
+      context.arc(centreX * scale, centreY * scale, exclusion_radius * scale, 0, 2 * Math.PI);
+    }
+    // A box stands off from its spot, so as not to hide it.
+    const gap = 2.5 * line;
+    for (const box of mark === "spatters" ? spatters : mark === "zone" && zone ? [zone] : []) {
+      context.rect(box.x * scale - gap, box.y * scale - gap, box.w * scale + 2 * gap, box.h * scale + 2 * gap);
+    }
+    context.stroke();
+  }
+  context.restore();
+}
+
+/** @param {Mark} mark */
+export function markKey(mark) {
+  const swatch = html("i", { class: mark });
+  swatch.style.borderColor = MARKS[mark].colour;
+  return html("span", { class: "key" }, html("span", { "aria-hidden": "true" }, swatch), MARKS[mark].name);
+}
+
+/**
+ * @param {string[]} palette
+ * @param {number[]} values Those of five evenly spaced shades.
+ * @param {string} unit
+ */
+export function colourScale(palette, values, unit) {
+  const bar = html("div", { class: "bar" });
+  bar.style.background = `linear-gradient(to right, ${palette.join(",")})`;
+  const ticks = values.map((value, step) => html("span", {}, number(value), step === 4 && ` ${unit}`));
+  return html("div", { class: "scale" }, bar, html("div", { class: "ticks" }, ...ticks));
+}
+
+/** @param {Overlay} overlay */
+export function frameFacts({ spatter_count, zone_peak }) {
+  const zone = zone_peak === null ? "no zone" : `zone peak ${number(zone_peak)} counts`;
+  return `${number(spatter_count)} spatter${spatter_count === 1 ? "" : "s"}, ${zone}`;
+}

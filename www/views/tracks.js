@@ -1,0 +1,109 @@
+// What the timeline's rows show, apart from how they are drawn.
+
+/** @import { View } from "./types.js" */
+import { number, roundSteps, titled } from "./units.js";
+
+/**
+ * @typedef {object} Line
+ * @property {string} [name] Where a track has several.
+ * @property {string} colour
+ * @property {[number, number | null][]} points Frames and values. A gap is null.
+ *
+ * @typedef {object} Track
+ * @property {string} title
+ * @property {string} unit
+ * @property {number} weight Its share of the height.
+ * @property {number[]} span
+ * @property {Line[]} lines
+ * @property {number} [threshold]
+ * @property {(frame: number) => string} reading
+ */
+
+const FEATURE_TRACKS = [
+  { title: "Spatters", unit: "per frame", columns: ["spatter_count"], fromZero: true },
+  { title: "Spatter size", unit: "pixels", columns: ["spatter_area"], fromZero: true },
+  { title: "Spatter heat", unit: "counts", columns: ["spatter_peak", "spatter_level"], fromZero: false },
+  { title: "Zone heat", unit: "counts", columns: ["zone_peak", "zone_level"], fromZero: false },
+];
+
+/**
+ * @param {View} view
+ * @returns {Track[]}
+ */
+function defectTracks({ summary, windows }) {
+  const middle = (/** @type {View["windows"][number]} */ window) => (window.start_frame + window.end_frame) / 2;
+  const tracks = summary.model.defects.map((rule, defect) => {
+    /** @type {Line["points"]} */
+    const points = [];
+    windows.forEach((window, index) => {
+      if (window.weld !== windows[index - 1]?.weld) points.push([0, null]);
+      points.push([middle(window), window.probabilities[defect] ?? null]);
+    });
+    const skilled = rule.skill?.beats_guess;
+    const role = rule.decides && !summary.model.indications_only ? "probability" : "probability, an indication";
+    return {
+      title: titled(rule.name),
+      unit: skilled ? role : "no proven skill",
+      weight: rule.decides ? 1.7 : 0.85,
+      span: [0, 1],
+      threshold: rule.threshold,
+      lines: [{ colour: rule.decides ? "--fail" : skilled ? "--series" : "--faint", points }],
+      reading(/** @type {number} */ frame) {
+        const near = windows.filter((window) => window.start_frame <= frame && frame <= window.end_frame);
+        near.sort((a, b) => Math.abs(middle(a) - frame) - Math.abs(middle(b) - frame));
+        return near.length ? (near[0].probabilities[defect]?.toFixed(2) ?? "not judged") : "";
+      },
+    };
+  });
+  return tracks.sort((a, b) => b.weight - a.weight);
+}
+
+/**
+ * The odd flare would flatten the rest, so the scale leaves out the top and bottom hundredth.
+ * @param {number[]} values
+ * @param {boolean} fromZero
+ */
+function spanOf(values, fromZero) {
+  const sorted = Float64Array.from(values).sort();
+  const [low, high] = [0.01, 0.99].map((share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0);
+  const from = fromZero ? 0 : low;
+  const [a, b] = roundSteps(from, Math.max(high, from + 1), 5);
+  const step = b - a || 1;
+  return [Math.floor(from / step) * step, (Math.floor(high / step) + 1) * step];
+}
+
+/**
+ * @param {View} view
+ * @returns {Track[]}
+ */
+export function tracksOf(view) {
+  const { series, frames_per_point: each } = view;
+  const features = FEATURE_TRACKS.map(({ title, unit, columns, fromZero }) => {
+    const present = columns.filter((column) => series[column].some((value) => value !== null));
+    const kind = (/** @type {string} */ column) => (columns.length > 1 ? `${column.split("_")[1]} ` : "");
+    return {
+      title,
+      unit,
+      weight: 1.1,
+      span: spanOf(
+        present.flatMap((column) => series[column].filter((value) => value !== null)),
+        fromZero,
+      ),
+      lines: present.map((column, index) => ({
+        name: kind(column).trim(),
+        colour: index === 0 && column.endsWith("peak") ? "--accent" : "--series",
+        points: series[column].map(
+          (value, at) => /** @type {[number, number | null]} */ ([(at + 0.5) * each - 0.5, value]),
+        ),
+      })),
+      reading(/** @type {number} */ frame) {
+        const readings = present.map((column) => {
+          const value = series[column][Math.floor(frame / each)];
+          return value === null || value === undefined ? "" : `${kind(column)}${each > 1 ? "≈" : ""}${number(value)}`;
+        });
+        return readings.filter(Boolean).join(", ");
+      },
+    };
+  });
+  return [...defectTracks(view), ...features];
+}

@@ -1,0 +1,135 @@
+/** The shapes that the Rust library writes, as far as the views read them. */
+
+export type Verdict = "pass" | "fail" | "none";
+export type Status = "ok" | "no_weld" | "out_of_range" | "other_rig";
+
+export interface Setup {
+  sigma: number;
+  spatter_threshold: number;
+  spatter_max_side: number;
+  zone_threshold: number;
+  zone_min_area: number;
+  exclusion_radius: number;
+}
+
+export interface Settings {
+  setup: Setup;
+  range: [number, number] | null;
+  literal: boolean;
+}
+
+export interface Rule {
+  name: string;
+  threshold: number;
+  decides: boolean;
+  skill: {
+    average_precision: number;
+    constant_guess: number;
+    beats_guess: boolean;
+    caught_from_mm: number | null;
+  } | null;
+}
+
+export interface Stretch {
+  defect: string;
+  decides: boolean;
+  start_frame: number;
+  end_frame: number;
+}
+
+export interface Summary {
+  verdict: Verdict;
+  reason?: string;
+  finding?: string;
+  notes: string[];
+  frames: number;
+  spatters: number;
+  welds: { start_frame: number; end_frame: number; flagged: Stretch[] }[];
+  input: {
+    name: string;
+    format: string;
+    simulated: boolean;
+    fps: number | null;
+    origin: { setup: Setup; size: string } | null;
+    detection: { backend: string; adapter: string; range: [number, number]; stuck_pixels: number } | null;
+  };
+  model: {
+    name: string | null;
+    indications_only: boolean;
+    net: string;
+    window: number;
+    training_welds: number;
+    rig: { size: string; fps: number | null };
+    defects: Rule[];
+  };
+}
+
+export interface WeldWindow {
+  weld: number;
+  start_frame: number;
+  end_frame: number;
+  status: Status;
+  probabilities: number[];
+}
+
+/** Windows in a row that were not judged, for one reason. */
+export interface Unjudged {
+  start_frame: number;
+  end_frame: number;
+  status: Status;
+  why: string;
+}
+
+export interface Rect {
+  x: number;
+  y: number;
+  w: number;
+  h: number;
+}
+
+/** What is drawn over a frame. */
+export interface Overlay {
+  frame: number;
+  width: number;
+  height: number;
+  scale: number[];
+  zone: Rect | null;
+  zone_peak: number | null;
+  exclusion_radius: number;
+  spatter_count: number;
+  spatters: Rect[];
+}
+
+/** One frame in all its stages. */
+export interface Picture {
+  overlay: Overlay;
+  threshold: number;
+  values: Float32Array;
+  shades: Uint8Array;
+  response: Float32Array;
+  mask: Uint8Array;
+}
+
+export interface View {
+  summary: Summary;
+  windows: WeldWindow[];
+  unjudged: Unjudged[];
+  frames_per_point: number;
+  series: Record<string, (number | null)[]>;
+}
+
+export interface Report extends View {
+  version: string;
+  speed_mm_s: number | null;
+  key_frames: { caption: string; png: string; overlay: Overlay }[];
+}
+
+export interface IndexEntry {
+  name: string;
+  folder: string | null;
+  verdict: Verdict | "error";
+  explanation: string;
+  frames: number | null;
+  welds: number | null;
+  spatters: number | null;
+}

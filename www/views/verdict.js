@@ -1,0 +1,54 @@
+/** @import { View } from "./types.js" */
+/** @import { Axis } from "./units.js" */
+import { html, svg } from "./dom.js";
+import { place, titled } from "./units.js";
+
+const VERDICTS = {
+  pass: { word: "Pass", icon: "M7 12.5l3.5 3.5 6.5-7.5" },
+  fail: { word: "Fail", icon: "M8 8l8 8M16 8l-8 8" },
+  none: { word: "No verdict", icon: "M7.5 12h9" },
+  error: { word: "Not read", icon: "M12 7v6M12 16.5v.5" },
+};
+const MOST_STRETCHES = 8;
+
+/** @param {keyof typeof VERDICTS} verdict */
+export function badge(verdict) {
+  const { word, icon } = VERDICTS[verdict];
+  const mark = svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("circle", { cx: 12, cy: 12, r: 12 }));
+  mark.append(svg("path", { d: icon }));
+  return html("span", { class: `badge ${verdict}` }, mark, word);
+}
+
+/**
+ * The verdict or the reason for none, then where to look.
+ * @param {View} view
+ * @param {Axis[]} scales
+ * @param {{ onSeek?: (frame: number) => void, reword?: (text: string) => string }} options
+ */
+export function verdictCard({ summary, unjudged }, scales, { onSeek, reword = (text) => text } = {}) {
+  const flagged = summary.welds.flatMap((weld) => weld.flagged).filter((stretch) => stretch.decides);
+  const stretches = [
+    ...flagged.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.defect) })),
+    ...unjudged.map((stretch) => ({ ...stretch, kind: "unjudged", what: `Not judged, ${stretch.why}` })),
+  ];
+  const chips = stretches.slice(0, MOST_STRETCHES).map(({ kind, what, start_frame, end_frame }) => {
+    const chip = html(onSeek ? "button" : "span", { class: `chip ${kind}` }, html("b", {}, what), " ");
+    chip.append(place(scales, start_frame, end_frame));
+    // A window is flagged for what is in its middle, more than for its first frames.
+    chip.addEventListener("click", () => onSeek?.(start_frame + Math.floor(summary.model.window / 2)));
+    return chip;
+  });
+  const more = stretches.length - chips.length;
+  return html(
+    "div",
+    { class: `verdict ${summary.verdict}` },
+    html("h2", { id: "verdict" }, badge(summary.verdict)),
+    html(
+      "div",
+      {},
+      html("p", { class: "explanation" }, reword(summary.reason ?? summary.finding ?? "")),
+      chips.length > 0 && html("p", { class: "chips" }, ...chips, more > 0 && `and ${more} more on the timeline`),
+      summary.notes.length > 0 && html("p", { class: "notes" }, summary.notes.join(" ")),
+    ),
+  );
+}

@@ -1,0 +1,178 @@
+// Runs the library off the page's thread. Everything that touches it goes through one queue, a short step at a time.
+
+/** @import { Picture, Settings, View } from "./views/types.js" */
+import init, { Benchmark, Engine } from "./pkg/weldscope_web.js";
+
+/** @typedef {"auto" | "gpu" | "cpu"} Preference */
+/** @typedef {{ backend: "gpu" | "cpu", adapter: string, fellBack: string | null }} Backend */
+/** @typedef {{ model_name: string | null, welds: number | null, fps: number | null, speed_mm_s: number | null }} Choices */
+/** @typedef {{ adapter: string, software: boolean, framesPerSecond: number, agrees: boolean }} Timing */
+
+const BENCHMARK_MS = 1000;
+const BENCHMARK_ROUNDS = 5;
+
+const loaded = init().then(() => new Engine());
+/** @type {Promise<unknown>} */
+let queue = loaded;
+/** Each run has a number, and stops when it is no longer the latest. */
+let latestRun = 0;
+/** @type {Blob[]} */
+let spatterRows = [];
+
+/**
+ * @template T
+ * @param {(engine: Engine) => T | Promise<T>} work
+ * @returns {Promise<T>}
+ */
+function withEngine(work) {
+  const done = queue.then(async () => work(await loaded));
+  queue = done.catch(() => {});
+  return done;
+}
+
+/** Lets messages in. A simulation never waits for anything, and would shut them out. */
+function breathe() {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resolve) => {
+    port1.onmessage = resolve;
+  }).then(() => port1.close());
+}
+
+/**
+ * The median of a few rounds, after one to warm up.
+ * @param {Benchmark} benchmark
+ * @param {"gpu" | "cpu"} backend
+ * @returns {Promise<Timing>}
+ */
+async function time(benchmark, backend) {
+  const { adapter, software } = JSON.parse(await benchmark.warm_up(backend));
+  const [times, started] = [/** @type {number[]} */ ([]), performance.now()];
+  let agrees = true;
+  do {
+    const start = performance.now();
+    agrees &&= await benchmark.round();
+    times.push(performance.now() - start);
+  } while (times.length < BENCHMARK_ROUNDS && performance.now() - started < BENCHMARK_MS);
+  const median = times.sort((a, b) => a - b)[times.length >> 1];
+  return { adapter, software, agrees, framesPerSecond: (1000 * Benchmark.frames()) / median };
+}
+
+const api = {
+  /**
+   * @param {Preference} preference
+   * @returns {Promise<Backend>}
+   */
+  useBackend: (preference) => withEngine(async (engine) => JSON.parse(await engine.use_backend(preference))),
+
+  /** @param {File} file */
+  isModel: (file) => withEngine(() => Engine.is_model(file)),
+
+  /**
+   * Loads a model, or the built-in one, and gives its settings.
+   * @param {File} [file]
+   * @returns {Promise<Settings>}
+   */
+  useModel: (file) => withEngine(async (engine) => JSON.parse(await engine.use_model(file))),
+
+  /**
+   * Opens a file or a sample, and says whether it has frames.
+   * @param {File | string} input
+   */
+  open(input) {
+    latestRun++;
+    return withEngine((engine) => (typeof input === "string" ? engine.open_sample(input) : engine.open(input)));
+  },
+
+  cancel() {
+    latestRun++;
+  },
+
+  /**
+   * Extracts the features, unless it is cancelled first.
+   * @param {Settings} settings
+   * @returns {Promise<Backend | null>}
+   */
+  async extract(settings) {
+    const run = ++latestRun;
+    /** @type {Blob[]} */
+    const rows = [];
+    await withEngine((engine) => engine.start(JSON.stringify(settings)));
+    while (run === latestRun) {
+      const finished = await withEngine(async (engine) => {
+        if (run !== latestRun) return null;
+        const added = /** @type {Uint8Array<ArrayBuffer> | undefined} */ (await engine.step());
+        if (!added) return /** @type {Backend} */ (JSON.parse(engine.backend()));
+        if (added.length) rows.push(new Blob([added]));
+        postMessage({ progress: engine.progress() });
+        return null;
+      });
+      if (finished && run === latestRun) {
+        spatterRows = rows;
+        return finished;
+      }
+      await breathe();
+    }
+    return null;
+  },
+
+  /**
+   * @param {Choices} choices
+   * @returns {Promise<{ view: View, files: [string, Blob][] }>}
+   */
+  judge: (choices) =>
+    withEngine(async (engine) => {
+      const view = JSON.parse(await engine.judge(JSON.stringify(choices)));
+      const types = {
+        "report.html": "text/html",
+        "features.csv": "text/csv",
+        "spatters.csv": "text/csv",
+        "windows.csv": "text/csv",
+        "summary.json": "application/json",
+      };
+      const files = Object.entries(types).map(([name, type]) => {
+        const start = /** @type {Uint8Array<ArrayBuffer>} */ (engine.file(name));
+        const rest = name === "spatters.csv" && view.summary.input.detection ? spatterRows : [];
+        return /** @type {[string, Blob]} */ ([name, new Blob([start, ...rest], { type })]);
+      });
+      return { view, files };
+    }),
+
+  /**
+   * @param {number} frame
+   * @param {Settings} settings
+   * @returns {Promise<Picture>}
+   */
+  picture: (frame, settings) =>
+    withEngine(async (engine) => {
+      const shot = await engine.picture(frame, JSON.stringify(settings));
+      const { overlay, threshold, values, shades, response, mask } = shot;
+      shot.free();
+      return { overlay: JSON.parse(overlay), threshold, values, shades, response, mask };
+    }),
+
+  /** @returns {Promise<{ cpu: Timing, gpu: Timing | string }>} */
+  benchmark: () =>
+    withEngine(async () => {
+      const benchmark = await Benchmark.prepare();
+      try {
+        return {
+          cpu: await time(benchmark, "cpu"),
+          gpu: await time(benchmark, "gpu").catch((error) => String(error.message)),
+        };
+      } finally {
+        benchmark.free();
+      }
+    }),
+};
+
+/** @typedef {typeof api} Api */
+
+addEventListener("message", async ({ data: { id, method, args } }) => {
+  try {
+    await loaded;
+    postMessage({ id, result: await Reflect.apply(api[/** @type {keyof Api} */ (method)], api, args) });
+  } catch (error) {
+    postMessage({ id, error: error instanceof Error ? error.message : String(error) });
+  }
+});
