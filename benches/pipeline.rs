@@ -1,12 +1,11 @@
 //! Detection on both back ends, the range scan and each net, with everything already in memory.
-#![expect(missing_docs, reason = "criterion's macros make undocumented functions")]
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use pollster::block_on;
 use weldscope::classify::train::{Cut, Dataset, Recipe, Target, Trainer, Weld};
 use weldscope::classify::{Architecture, Model, Rig};
 use weldscope::detect::{Cpu, Detector, Features, RangeScan, Settings};
-use weldscope::frames::{Recording, Size};
+use weldscope::frames::Size;
 use weldscope::{Extraction, Scene, Simulation};
 
 fn detection(criterion: &mut Criterion) {
@@ -19,11 +18,11 @@ fn detection(criterion: &mut Criterion) {
         ("pure noise", Simulation { scene: Scene::LaserOff, frames: 64, ..usual }),
         ("1280x1024", Simulation { size: Size::new(1280, 1024).unwrap(), frames: 64, ..usual }),
     ] {
-        let recording = block_on(Recording::open(simulation.into_source())).unwrap();
-        let mut extraction = Extraction::new(recording, Settings::PUBLISHED).unwrap();
+        let mut extraction = Extraction::new(simulation.into_recording().unwrap(), Settings::PUBLISHED).unwrap();
         while block_on(extraction.prepare()).unwrap() {}
         let plan = extraction.plan().unwrap().clone();
-        let frames = block_on(extraction.recording().frames(0..simulation.frames)).unwrap();
+        let mut recording = simulation.into_recording().unwrap();
+        let frames = block_on(recording.frames(0..simulation.frames)).unwrap();
 
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(simulation.frames as u64)).sample_size(10);

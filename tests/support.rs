@@ -7,6 +7,10 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+pub fn repository() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 pub struct Scratch(tempfile::TempDir);
 
 /// `cpu`, and `gpu` unless `WELDSCOPE_SKIP_GPU` is set.
@@ -65,6 +69,16 @@ impl Scratch {
     #[track_caller]
     pub fn json(&self, args: &str) -> Value {
         serde_json::from_str(&self.ok(args)).unwrap()
+    }
+
+    /// The output of the Python that `cargo xtask test` installs, which can import from `tests`.
+    #[track_caller]
+    pub fn python<'a>(&self, args: impl IntoIterator<Item = &'a str>) -> String {
+        let mut command = Command::new(repository().join("target/venv/bin/python"));
+        command.arg("-B").args(args).env("PYTHONPATH", repository().join("tests")).current_dir(self.0.path());
+        let output = command.output().expect("run `cargo xtask test` once");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// A command must exit with 2 and one message that has all these words.

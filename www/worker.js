@@ -8,6 +8,8 @@ import init, { Benchmark, Engine } from "./pkg/weldscope_web.js";
 /** @typedef {{ model_name: string | null, welds: number | null, fps: number | null, speed_mm_s: number | null }} Choices */
 /** @typedef {{ adapter: string, software: boolean, framesPerSecond: number, agrees: boolean }} Timing */
 
+/** @typedef {{ name: string, sample?: string, files?: File[], rawSize?: string }} Opening */
+
 const BENCHMARK_MS = 1000;
 const BENCHMARK_ROUNDS = 5;
 
@@ -73,15 +75,18 @@ const api = {
    * @param {File} [file]
    * @returns {Promise<Settings>}
    */
-  useModel: (file) => withEngine(async (engine) => JSON.parse(await engine.use_model(file))),
+  useModel: (file) => withEngine((engine) => JSON.parse(engine.use_model(file))),
 
   /**
-   * Opens a file or a sample, and says whether it has frames.
-   * @param {File | string} input
+   * Opens a sample, a file, or the files of a folder, and says what it was.
+   * @param {Opening} opening
    */
-  open(input) {
+  open({ name, sample, files = [], rawSize }) {
     latestRun++;
-    return withEngine((engine) => (typeof input === "string" ? engine.open_sample(input) : engine.open(input)));
+    return withEngine((engine) => {
+      if (sample) return engine.open_sample(sample);
+      return files.length === 1 ? engine.open(files[0], rawSize) : engine.open_series(name, files);
+    });
   },
 
   cancel() {
@@ -146,9 +151,9 @@ const api = {
   picture: (frame, settings) =>
     withEngine(async (engine) => {
       const shot = await engine.picture(frame, JSON.stringify(settings));
-      const { overlay, threshold, values, shades, response, mask } = shot;
+      const { overlay, threshold, values, celsius, shades, response, mask } = shot;
       shot.free();
-      return { overlay: JSON.parse(overlay), threshold, values, shades, response, mask };
+      return { overlay: JSON.parse(overlay), threshold, values, celsius, shades, response, mask };
     }),
 
   /** @returns {Promise<{ cpu: Timing, gpu: Timing | string }>} */

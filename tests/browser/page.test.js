@@ -1,34 +1,14 @@
 import assert from "node:assert/strict";
-import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { download, HOSTILE, launch, native, path, serve, shows, upload, visit } from "./support.js";
+import { download, HOSTILE, launch, native, path, python, serve, shows, upload, visit } from "./support.js";
 
 const address = await serve();
 
-/** The frames of a `.npy` file from `simulate`, as a `.ptw` file at 150 frames/s. */
-function asPtw(npy, width, height) {
-  const [bytes, main] = [2 * width * height, Buffer.alloc(3476)];
-  const frames = (npy.length - 128) / bytes;
-  main.write("CED");
-  for (const [at, value] of [
-    [11, 3476],
-    [15, 1016],
-    [27, frames],
-    [377, width + (height << 16)],
-  ])
-    main.writeUInt32LE(value, at);
-  const parts = Array.from({ length: frames }, (_, frame) => {
-    const header = Buffer.alloc(1016);
-    header.writeBigUInt64LE(BigInt(Math.round((frame * 1e6) / 150)), 301);
-    return [header, npy.subarray(128 + frame * bytes, 128 + (frame + 1) * bytes)];
-  });
-  return Buffer.concat([main, ...parts.flat()]);
-}
-
 native("simulate", "weld.npy", "--frames", "240");
 native("simulate", "odd.npy", "--frames", "90", "--size", "131x77", "--spatter", "600", "--seed", "2");
-writeFileSync(path("film.ptw"), asPtw(readFileSync(path("weld.npy")), 320, 256));
+python("-c", "from containers import *; Path('film.ptw').write_bytes(ptw(np.load('weld.npy')))");
 
 /** A 2 GB recording that takes no room on the disk. */
 function writeLong() {
@@ -143,6 +123,25 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         await assertSameAsNative(page, "weld.npy", "--model", "builtin");
         await upload(page, "film.ptw");
         assert.deepEqual([await page.textContent("#verdict"), await page.isChecked("#rig")], ["No verdict", false]);
+      }));
+
+    test("every lossless container gives the same features", () =>
+      onPage(async (page) => {
+        native("simulate", "small.npy", "--frames", "12", "--size", "130x90", "--spatter", "900");
+        python("-m", "containers", "small.npy", "all");
+        const numbers = (csv) => String(csv).replace(/,[^,]*$/gm, "");
+        const expected = numbers(native("features", "small.npy"));
+        for (const entry of readdirSync(path("all"), { withFileTypes: true })) {
+          await upload(page, `all/${entry.name}`, entry.isDirectory() ? "#folder" : "#recording");
+          assert.equal(numbers(await download(page, "features.csv")), expected, entry.name);
+          if (entry.name.endsWith(".seq")) await shows(page, "#position", "°C apparent");
+        }
+        writeFileSync(path("frames.raw"), readFileSync(path("small.npy")).subarray(128));
+        await page.setInputFiles("#recording", path("frames.raw"));
+        await page.fill("[name=width]", "130");
+        await page.fill("[name=height]", "90");
+        await page.click("#raw button");
+        assert.equal(numbers(await download(page, "features.csv")), expected);
       }));
 
     test("a features CSV and a model file are taken too", () =>

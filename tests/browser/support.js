@@ -5,7 +5,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { delimiter, extname, join } from "node:path";
+import { basename, delimiter, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -26,8 +26,13 @@ process.on("exit", () => rmSync(scratch, { recursive: true }));
 export const path = (...names) => join(scratch, ...names);
 
 const binary = process.env.WELDSCOPE ?? join(root, "target/debug/weldscope");
-const options = { cwd: scratch, encoding: "utf8", env: { ...process.env, XDG_CACHE_HOME: scratch } };
+const options = {
+  cwd: scratch,
+  encoding: "utf8",
+  env: { ...process.env, XDG_CACHE_HOME: scratch, PYTHONPATH: join(root, "tests") },
+};
 export const native = (...args) => execFileSync(binary, args, options);
+export const python = (...args) => execFileSync(join(root, "target/venv/bin/python"), ["-B", ...args], options);
 export const nativeStatus = (...args) => spawnSync(binary, args, options).status;
 
 export function launch({ webgpu = false } = {}) {
@@ -75,9 +80,9 @@ export async function visit(browser, url, work, settings = {}) {
 export const shows = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
 
 /** Picks a file, and waits for its result. */
-export async function upload(page, name) {
-  await page.setInputFiles("#recording", path(name));
-  await shows(page, "#name", name);
+export async function upload(page, name, picker = "#recording") {
+  await page.setInputFiles(picker, path(name));
+  await page.locator("#name").getByText(basename(name), { exact: true }).waitFor();
   await page.locator("#verdict").waitFor();
 }
 

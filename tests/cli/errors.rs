@@ -23,7 +23,7 @@ fn a_bad_file_is_named_and_leaves_nothing() {
         ("garbled.npy", "not a recording"),
         ("header.npy", "cut off"),
         ("short.ptw", "cut off"),
-        ("folder.npy", "folder"),
+        ("folder.npy", "holds no frames"),
     ] {
         for command in ["info {}", "features {}", "convert {} copy.npy", "analyze {} --out out"] {
             scratch.refuses(&command.replace("{}", name), &[name, cause]);

@@ -1,6 +1,7 @@
 //! The command line from end to end, on simulated welds.
 
 mod errors;
+mod formats;
 mod outputs;
 mod sensor_faults;
 #[path = "../support.rs"]

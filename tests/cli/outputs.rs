@@ -31,7 +31,7 @@ fn a_setup_file_does_what_the_options_do() {
     let scratch = Scratch::new();
     scratch.ok("simulate w.npy --frames 80");
     let from_file =
-        scratch.ok(&format!("features w.npy --setup {}/../../tests/formats/setup-1.toml", env!("CARGO_MANIFEST_DIR")));
+        scratch.ok(&format!("features w.npy --setup {}/../../tests/released/setup-1.toml", env!("CARGO_MANIFEST_DIR")));
     let options = "--range 500 9000 --sigma 2.5 --spatter-threshold 3.5 --max-side 6 --zone-threshold 25 --zone-min-area 9 --radius 12";
     assert_eq!(from_file, scratch.ok(&format!("features w.npy {options}")));
     assert_ne!(spatters(&from_file), spatters(&scratch.ok("features w.npy")));

@@ -95,7 +95,7 @@ fn every_net_trains_and_analyses() {
     let scratch = with_data();
     for net in ["cnn-transformer", "transformer", "cnn", "lstm", "mlp"] {
         (0..6).for_each(|number| {
-            scratch.write(&format!("data/features/w{number}.csv"), features_csv(&weld(number)[..16]))
+            scratch.write(&format!("data/features/w{number}.csv"), features_csv(&weld(number)[..16]));
         });
         scratch.ok(&format!("train data --tolerance 0.1 --window 8 --epochs 1 --folds folds.csv --net {net} --out m"));
         assert_eq!(scratch.analyze("data/features/w1.csv --model m")["model"]["net"], net);

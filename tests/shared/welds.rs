@@ -1,7 +1,7 @@
 use serde_json::Value;
 
+use crate::scratch;
 use crate::support::{Rows, Scratch, cells, features_csv, rows, spliced};
-use crate::{python, scratch};
 
 const WELDS: &str = "shared/data/welds";
 
@@ -22,7 +22,7 @@ fn the_shipped_recipe_scores_on_the_published_folds_as_scikit_learn_counts() {
     let total =
         |key: &str| found["welds"].as_array().unwrap().iter().map(|weld| weld[key].as_f64().unwrap()).sum::<f64>();
     assert!(total("windows_in_range") >= 0.9 * total("windows"));
-    python(&scratch, ["tests/shared/check_metrics.py", WELDS, "e"]);
+    scratch.python(["-m", "check_metrics", WELDS, "e"]);
 }
 
 #[test]

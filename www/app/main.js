@@ -1,14 +1,15 @@
 // The page's flow: open an input, extract its features, judge them, show the result.
 
 /** @import { Settings } from "../views/types.js" */
-/** @import { Backend, Preference } from "../worker.js" */
+/** @import { Backend, Opening, Preference } from "../worker.js" */
 import { byId } from "../views/dom.js";
 import { runBenchmark } from "./benchmark.js";
 import { call, onProgress } from "./engine.js";
+import { onFiles } from "./files.js";
 import { clearResult, showResult } from "./result.js";
 import { settingsForm, typedSettings } from "./settings.js";
 
-const picker = byId("recording", HTMLInputElement);
+const rawForm = byId("raw", HTMLFormElement);
 const [rig, fps, speed, welds] = ["rig", "fps", "speed", "welds"].map((id) => byId(id, HTMLInputElement));
 const backendButton = byId("switch-backend", HTMLButtonElement);
 const progress = byId("progress", HTMLProgressElement);
@@ -19,6 +20,8 @@ let input;
 let model = { name: null, settings: call("useModel") };
 /** @type {Backend["backend"]} */
 let backend = "cpu";
+/** @type {Opening | undefined} A file that may be raw frames. */
+let unknown;
 /** Each task has a number. One that is no longer the latest shows nothing. */
 let latestTask = 0;
 
@@ -109,20 +112,23 @@ function again(fresh) {
   return task(input?.name ?? "", (isLatest) => analyse(fresh, isLatest));
 }
 
-/** @param {File | string} source A file, or a sample's scene. */
-function open(source) {
-  const isSample = typeof source === "string";
-  const name = isSample
-    ? `Simulated sample: ${source === "sound" ? "a sound weld" : "a weld that goes wrong"}`
-    : source.name;
+/** @param {Opening} opening */
+function open(opening) {
+  const { name, sample } = opening;
   return task(name, async (isLatest) => {
     input = undefined;
     showWorking(name);
     // What the user said of one file must not carry over to the next.
-    [rig.checked, fps.value, welds.value] = [false, "", "1"];
-    const [hasFrames, settings] = await Promise.all([call("open", source), model.settings]);
+    [rig.checked, fps.value, welds.value, rawForm.hidden] = [false, "", "1", true];
+    const [kind, settings] = await Promise.all([call("open", opening), model.settings]);
     if (!isLatest()) return;
-    input = { name, isSample, hasFrames, settings };
+    if (kind === "unknown") {
+      [unknown, rawForm.hidden] = [opening, false];
+      throw new Error(
+        "this is not a format that weldscope knows. If it holds raw 16-bit frames, give their size below.",
+      );
+    }
+    input = { name, isSample: Boolean(sample), hasFrames: kind === "recording", settings };
     await analyse("input", isLatest);
   });
 }
@@ -144,36 +150,32 @@ async function useModel(file) {
   }
 }
 
-/** @param {File[]} files A recording or a table, a model, or both. */
-async function take(files) {
-  if (!files.length) return;
+/**
+ * @param {File[]} files A recording, a table or a file for each frame, with or without a model.
+ * @param {string | null} folder
+ */
+async function take(files, folder) {
   say("notice", "");
-  const areModels = await Promise.all(files.map((file) => call("isModel", file).catch(() => false)));
+  // A model comes alone or beside one input, and thousands of frames would be slow to ask about.
+  const areModels = await Promise.all(
+    files.map((file) => files.length <= 2 && call("isModel", file).catch(() => false)),
+  );
   const [models, others] = [true, false].map((wanted) => files.filter((_, index) => areModels[index] === wanted));
   if (models.length && !(await useModel(models[0]))) return;
-  if (others.length > 1)
-    say(
-      "notice",
-      `The page shows one file at a time, so it opened ${others[0].name}. The command line takes many at once.`,
-    );
-  await (others.length ? open(others[0]) : again("input"));
+  if (others.length)
+    await open({ name: folder ?? (others.length > 1 ? `${others.length} files` : others[0].name), files: others });
+  else if (models.length) await again("input");
 }
 
-picker.addEventListener("change", () => {
-  const files = [...(picker.files ?? [])];
-  // Otherwise picking the same file again would do nothing.
-  picker.value = "";
-  take(files);
+onFiles(take);
+rawForm.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (unknown) open({ ...unknown, rawSize: [...new FormData(rawForm).values()].join("x") });
 });
-for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-  addEventListener(name, (event) => {
-    event.preventDefault();
-    document.body.classList.toggle("dragging", name === "dragover");
-    if (name === "drop") take([...(event.dataTransfer?.files ?? [])]);
-  });
-}
 for (const button of document.querySelectorAll("[data-sample]")) {
-  button.addEventListener("click", () => open(button.getAttribute("data-sample") ?? ""));
+  const sample = button.getAttribute("data-sample") ?? "";
+  const name = `Simulated sample: ${sample === "sound" ? "a sound weld" : "a weld that goes wrong"}`;
+  button.addEventListener("click", () => open({ name, sample }));
 }
 for (const field of [rig, fps, speed, welds]) field.addEventListener("change", () => again("verdict"));
 

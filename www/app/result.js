@@ -126,7 +126,16 @@ export function showResult({ view, files }, { applied, speed, fresh }) {
   byId("model-facts", HTMLElement).replaceChildren(modelFacts(summary));
   byId("player", HTMLElement).hidden = byId("settings-tab", HTMLElement).hidden = !detection;
   for (const [name, content] of files) offer(name, content);
-  offer("timeline.svg", timelineSvg(view, shown.scales));
+  const result = shown;
+  // The verdict is painted first, and the timeline after it.
+  if (fresh === "input") plot.replaceChildren();
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      if (shown !== result) return;
+      fitTimeline();
+      offer("timeline.svg", timelineSvg(view, result.scales));
+    }),
+  );
   if (detection && fresh !== "verdict") showSettings(applied, detection.range);
 
   attachPlayer(summary.frames, (frame) => {
@@ -140,7 +149,6 @@ export function showResult({ view, files }, { applied, speed, fresh }) {
     const start = summary.welds.flatMap(({ flagged }) => flagged).find(({ decides }) => decides) ?? weld;
     seek((start.start_frame + start.end_frame) >> 1);
   }
-  fitTimeline();
   refreshPicture();
 }
 

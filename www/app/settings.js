@@ -58,7 +58,7 @@ function addField(id, name, unit, [min, max, step]) {
   };
 }
 
-const rangeFields = ["Range from", "Range to"].map((name, end) => addField(`range-${end}`, name, "counts", []));
+const rangeFields = ["Range from", "Range to"].map((name, end) => addField(`range-${end}`, name, "as stored", []));
 const setupFields = SETUP_FIELDS.map(({ key, name, unit }) => ({ key, ...addField(key, name, unit, SLIDERS[key]) }));
 /** @type {number[]} */
 let rangeInForce = [];
@@ -74,7 +74,8 @@ ownRange.addEventListener("input", () => ownRange.checked && showRange(rangeInFo
 /** @param {number[]} range */
 function showRange(range) {
   rangeFields.forEach(({ slider, set }, end) => {
-    slider.min = String(range[0] - (range[1] - range[0]) / 4);
+    slider.step = range[1] - range[0] > 250 ? "1" : "0.01";
+    slider.min = String(Math.floor(range[0] - (range[1] - range[0]) / 4));
     slider.max = String(range[1] + (range[1] - range[0]));
     set(range[end]);
   });

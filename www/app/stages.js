@@ -2,7 +2,7 @@
 
 /** @import { Picture } from "../views/types.js" */
 import { html, pen } from "../views/dom.js";
-import { ALL_MARKS, coloured, colourScale, GREYS, paintFrame, THERMAL } from "../views/frame.js";
+import { ALL_MARKS, coloured, colourScale, GREYS, heat, paintFrame, THERMAL } from "../views/frame.js";
 import { number } from "../views/units.js";
 
 /** The filtered map's scale ends at this many thresholds, which puts the threshold at a quarter of the bar. */
@@ -23,8 +23,8 @@ export const STAGES = [
   {
     name: "Raw frame",
     image: ({ shades, overlay }) => coloured(shades, overlay.width, THERMAL),
-    scale: ({ overlay }) => colourScale(THERMAL, overlay.scale, "counts"),
-    reading: ({ values }, pixel) => `${number(values[pixel])} counts`,
+    scale: ({ overlay }) => colourScale(THERMAL, overlay.scale, overlay.unit),
+    reading: ({ values, celsius, overlay }, pixel) => heat(values[pixel], overlay.unit, celsius[pixel]),
   },
   {
     name: "Filtered map",

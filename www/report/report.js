@@ -62,7 +62,7 @@ const legend = figures.length
   ? html(
       "div",
       { class: "legend" },
-      colourScale(THERMAL, report.key_frames[0].overlay.scale, "counts"),
+      colourScale(THERMAL, report.key_frames[0].overlay.scale, report.key_frames[0].overlay.unit),
       ...ALL_MARKS.map(markKey),
     )
   : null;

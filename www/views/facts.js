@@ -31,7 +31,7 @@ export function settingsFacts({ input: { origin, detection } }) {
   if (!origin) return html("p", {}, "The table of features does not say how it was made.");
   const rows = SETUP_FIELDS.map(({ key, name, unit }) => [name, `${origin.setup[key]} ${unit}`]);
   if (detection) {
-    rows.unshift(["Range", `${detection.range.map((end) => number(end)).join(" to ")} counts`]);
+    rows.unshift(["Range", `${detection.range.map((end) => number(end)).join(" to ")} ${detection.unit}`]);
     rows.push(["Stuck pixels repaired", number(detection.stuck_pixels)]);
     rows.push(["Back end", `${detection.backend.toUpperCase()} (${detection.adapter})`]);
   }

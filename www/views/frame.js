@@ -107,8 +107,17 @@ export function colourScale(palette, values, unit) {
   return html("div", { class: "scale" }, bar, html("div", { class: "ticks" }, ...ticks));
 }
 
+/**
+ * @param {number} value
+ * @param {string} unit
+ * @param {number | null} celsius
+ */
+export function heat(value, unit, celsius) {
+  return `${number(value)} ${unit}${celsius !== null && Number.isFinite(celsius) ? ` (${number(celsius)} °C apparent)` : ""}`;
+}
+
 /** @param {Overlay} overlay */
-export function frameFacts({ spatter_count, zone_peak }) {
-  const zone = zone_peak === null ? "no zone" : `zone peak ${number(zone_peak)} counts`;
+export function frameFacts({ spatter_count, zone_peak, zone_peak_celsius, unit }) {
+  const zone = zone_peak === null ? "no zone" : `zone peak ${heat(zone_peak, unit, zone_peak_celsius)}`;
   return `${number(spatter_count)} spatter${spatter_count === 1 ? "" : "s"}, ${zone}`;
 }

@@ -22,8 +22,8 @@ import { number, roundSteps, titled } from "./units.js";
 const FEATURE_TRACKS = [
   { title: "Spatters", unit: "per frame", columns: ["spatter_count"], fromZero: true },
   { title: "Spatter size", unit: "pixels", columns: ["spatter_area"], fromZero: true },
-  { title: "Spatter heat", unit: "counts", columns: ["spatter_peak", "spatter_level"], fromZero: false },
-  { title: "Zone heat", unit: "counts", columns: ["zone_peak", "zone_level"], fromZero: false },
+  { title: "Spatter heat", columns: ["spatter_peak", "spatter_level"], fromZero: false },
+  { title: "Zone heat", columns: ["zone_peak", "zone_level"], fromZero: false },
 ];
 
 /**
@@ -83,7 +83,7 @@ export function tracksOf(view) {
     const kind = (/** @type {string} */ column) => (columns.length > 1 ? `${column.split("_")[1]} ` : "");
     return {
       title,
-      unit,
+      unit: unit ?? view.summary.input.detection?.unit ?? "counts",
       weight: 1.1,
       span: spanOf(
         present.flatMap((column) => series[column].filter((value) => value !== null)),

@@ -51,7 +51,7 @@ export interface Summary {
     simulated: boolean;
     fps: number | null;
     origin: { setup: Setup; size: string } | null;
-    detection: { backend: string; adapter: string; range: [number, number]; stuck_pixels: number } | null;
+    detection: { backend: string; adapter: string; unit: string; range: [number, number]; stuck_pixels: number } | null;
   };
   model: {
     name: string | null;
@@ -93,6 +93,8 @@ export interface Overlay {
   width: number;
   height: number;
   scale: number[];
+  unit: string;
+  zone_peak_celsius: number | null;
   zone: Rect | null;
   zone_peak: number | null;
   exclusion_radius: number;
@@ -105,6 +107,7 @@ export interface Picture {
   overlay: Overlay;
   threshold: number;
   values: Float32Array;
+  celsius: Float32Array;
   shades: Uint8Array;
   response: Float32Array;
   mask: Uint8Array;

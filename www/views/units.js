@@ -1,8 +1,13 @@
 /** @import { Summary } from "./types.js" */
 
+/** Making a format takes far longer than using it. */
+const NUMBER_FORMATS = [0, 1, 2, 3, 4, 5, 6].map(
+  (digits) => new Intl.NumberFormat("en", { maximumFractionDigits: digits }),
+);
+
 /** @param {number} value */
 export function number(value, digits = Math.abs(value) < 100 ? 1 : 0) {
-  return value.toLocaleString("en", { maximumFractionDigits: digits });
+  return NUMBER_FORMATS[digits].format(value);
 }
 
 /** @param {string} name A column's name. */

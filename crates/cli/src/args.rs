@@ -60,7 +60,7 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct Analyze {
-    /// Recordings (.npy, .ptw) or features CSVs
+    /// Recordings, folders of frames, or features CSVs
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The folder for the results, which gets one folder for each input
@@ -74,7 +74,7 @@ pub struct Analyze {
 
 #[derive(Args)]
 pub struct Features {
-    /// A recording (.npy, .ptw)
+    /// A recording, or a folder of frames
     pub input: PathBuf,
     /// Take the setup and the range from this model
     #[arg(long, value_name = "builtin|FILE")]
@@ -85,8 +85,11 @@ pub struct Features {
 
 #[derive(Args)]
 pub struct Info {
-    /// A recording (.npy, .ptw)
+    /// A recording, or a folder of frames
     pub input: PathBuf,
+    /// The frame size of raw little-endian 16-bit frames
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -94,11 +97,14 @@ pub struct Info {
 
 #[derive(Args)]
 pub struct Convert {
-    /// A recording (.npy, .ptw)
+    /// A recording, or a folder of frames
     pub input: PathBuf,
     /// The file to write
     #[arg(value_name = "OUT.npy")]
     pub out: PathBuf,
+    /// The frame size of raw little-endian 16-bit frames
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
 }
 
 #[derive(Args)]
@@ -185,9 +191,6 @@ pub struct Study {
     /// Keep each finished fold here, to be used again [default: kept only until the run ends]
     #[arg(long, value_name = "DIR")]
     pub cache: Option<PathBuf>,
-    /// The frame size behind CSVs that do not say [default: 320x256]
-    #[arg(long, value_name = "WxH")]
-    pub size: Option<Size>,
     #[command(flatten)]
     pub detection: Detection,
 }
@@ -204,6 +207,9 @@ pub struct Detection {
     /// The values that become grey 0 and 255 [default: the recording's own]
     #[arg(long, num_args = 2, value_names = ["LO", "HI"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
     pub range: Option<Vec<f64>>,
+    /// The frame size of raw little-endian 16-bit frames. In training, also that behind CSVs that do not say
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
     /// Frames a second, in place of the file's
     #[arg(long, value_name = "N", value_parser = positive)]
     pub fps: Option<f64>,

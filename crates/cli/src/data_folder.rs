@@ -8,6 +8,7 @@ use pollster::block_on;
 use weldscope::classify::Rig;
 use weldscope::classify::train::Dataset;
 use weldscope::detect::{Features, Settings};
+use weldscope::frames::Size;
 use weldscope::study::{self, LabelledWeld, Labels, same_weld};
 use weldscope::{Extraction, Input, read_features};
 
@@ -33,7 +34,7 @@ pub struct DataFolder {
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = about(folder, || Ok(fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?))?;
     let mut files: Vec<_> = entries.iter().map(fs::DirEntry::path).collect();
-    files.retain(|path| path.is_file() && !file_name(path).starts_with('.'));
+    files.retain(|path| (path.is_file() || path.is_dir()) && !file_name(path).starts_with('.'));
     files.sort();
     Ok(files)
 }
@@ -88,7 +89,7 @@ impl DataFolder {
             .exists()
             .then(|| inputs::parse(&setup_file, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes))));
         let settings = args.detection.settings(own.transpose()?.unwrap_or_default())?;
-        let size = args.size.unwrap_or(Rig::PUBLISHED.size);
+        let size = args.detection.size.unwrap_or(Rig::PUBLISHED.size);
         let fps = args.detection.fps.or(Rig::PUBLISHED.fps.filter(|_| size == Rig::PUBLISHED.size));
         let assumed = Rig { size, fps, setup: settings.setup, range: settings.range };
 
@@ -131,26 +132,30 @@ impl DataFolder {
 fn read_welds(paths: &[PathBuf], settings: Settings, args: &Study) -> Result<Vec<(Input, Vec<Features>)>> {
     let mut recordings = Vec::new();
     for path in paths {
-        recordings.extend(inputs::open_unless_table(path)?.map(|_| path));
+        recordings.extend(inputs::open_unless_table(path, args.detection.size)?.map(|_| path));
     }
-    let settings = shared_settings(&recordings, settings)?;
+    let settings = shared_settings(&recordings, args.detection.size, settings)?;
     let mut extractor = Extractor::new(&args.detection)?;
     let read = |path: &PathBuf| {
         if !recordings.contains(&path) {
             let (input, features) = inputs::parse(path, |bytes| read_features(&file_name(path), bytes))?;
             return Ok((input.at_rate(args.detection.fps), features));
         }
-        let (mut extraction, mut features) = (Extraction::new(inputs::open_recording(path)?, settings)?, Vec::new());
-        let input = extractor.run(path, &mut extraction, |batch, _| Ok(features.extend(batch.features)))?;
+        let (mut extraction, mut features) =
+            (Extraction::new(inputs::open_recording(path, args.detection.size)?, settings)?, Vec::new());
+        let input = extractor.run(path, &mut extraction, |batch, _| {
+            features.extend(batch.features);
+            Ok(())
+        })?;
         Ok((input, features))
     };
     paths.iter().map(read).collect()
 }
 
 /// Features compare only under one range and one setup: the span of all recordings, and thresholds above all their noise.
-fn shared_settings(recordings: &[&PathBuf], mut settings: Settings) -> Result<Settings> {
+fn shared_settings(recordings: &[&PathBuf], size: Option<Size>, mut settings: Settings) -> Result<Settings> {
     let plan = |path: &Path, settings: Settings| {
-        let mut extraction = Extraction::new(inputs::open_recording(path)?, settings)?;
+        let mut extraction = Extraction::new(inputs::open_recording(path, size)?, settings)?;
         while about(path, || Ok(block_on(extraction.prepare())?))? {}
         extraction.plan().cloned().ok_or_else(|| anyhow!("{}: it has no frames", path.display()))
     };

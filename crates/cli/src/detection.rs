@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use pollster::block_on;
 use weldscope::classify::Model;
 use weldscope::detect::{Detector, Gpu, Settings};
-use weldscope::frames::{Info, Source};
+use weldscope::frames::Info;
 use weldscope::{Batch, Extraction, Input};
 
 use crate::args::{Backend, Detection};
@@ -76,15 +76,15 @@ impl Extractor {
     }
 
     /// Hands each batch to `sink`, and gives what is known about the recording.
-    pub fn run<S: Source>(
+    pub fn run(
         &mut self,
         path: &Path,
-        extraction: &mut Extraction<S>,
+        extraction: &mut Extraction,
         mut sink: impl FnMut(Batch, &Input) -> Result<()>,
     ) -> Result<Input> {
         let name = file_name(path);
         let progress = Progress::new(&name);
-        self.consider_gpu(extraction.recording().info());
+        self.consider_gpu(extraction.info());
         while about(path, || Ok(block_on(extraction.prepare())?))? {
             progress.set(extraction.progress());
         }

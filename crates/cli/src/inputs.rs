@@ -1,25 +1,27 @@
 //! Opens input files, and names them in their errors.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use pollster::block_on;
-use weldscope::frames::{Positioned, Recording};
+use weldscope::frames::{Error, Member, Recording, Size, Source};
+
+use crate::terminal::file_name;
+use crate::video;
 
 /// Tables, setups and models are read whole.
 const MAX_WHOLE_FILE: u64 = 1 << 30;
 
 /// Opening a pipe would wait for ever, so the kind is checked first.
-fn open(path: &Path) -> Result<(File, u64)> {
+fn ensure_regular(path: &Path) -> Result<u64> {
     let metadata = fs::metadata(path)?;
     ensure!(
         metadata.is_file(),
         if metadata.is_dir() { "this is a folder, not a file" } else { "this is not a regular file" }
     );
-    Ok((File::open(path)?, metadata.len()))
+    Ok(metadata.len())
 }
 
 /// Adds a file's name to whatever goes wrong with it.
@@ -30,28 +32,50 @@ pub fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
 /// Reads a small file and parses it.
 pub fn parse<T, E: Into<anyhow::Error>>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<T> {
     about(path, || {
-        let ((mut file, size), mut bytes) = (open(path)?, Vec::new());
-        ensure!(size <= MAX_WHOLE_FILE, "the file is over the limit of 1 GiB for a table, setup or model");
-        file.read_to_end(&mut bytes)?;
-        parse(&bytes).map_err(Into::into)
+        ensure!(
+            ensure_regular(path)? <= MAX_WHOLE_FILE,
+            "the file is over the limit of 1 GiB for a table, setup or model"
+        );
+        parse(&fs::read(path)?).map_err(Into::into)
     })
 }
 
-pub fn open_recording(path: &Path) -> Result<Recording<Positioned<File>>> {
-    about(path, || {
-        let (file, size) = open(path)?;
-
-        Ok(block_on(Recording::open(Positioned::new(file, size)))?)
-    })
+fn source(path: &Path) -> io::Result<Source> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    Ok(Source::new(file, size))
 }
 
-/// The recording in a file, or none if the file may be a table.
-pub fn open_unless_table(path: &Path) -> Result<Option<Recording<Positioned<File>>>> {
-    open_recording(path).map(Some).or_else(|error| {
-        let mut head = Vec::new();
-        if let Some(weldscope::frames::Error::UnknownFormat) = error.downcast_ref() {
-            File::open(path)?.take(4096).read_to_end(&mut head)?;
+fn open_folder(folder: &Path) -> Result<Recording> {
+    let mut members = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_file() {
+            members.push(Member { name: file_name(&path), open: Box::new(move || source(&path)) });
         }
-        if weldscope::may_be_table(&head) { Ok(None) } else { Err(error) }
+    }
+    Ok(Recording::open_series(members)?)
+}
+
+/// Opens a file of any format, or a folder of frames. `size` is that of raw frames.
+pub fn open_recording(path: &Path, size: Option<Size>) -> Result<Recording> {
+    about(path, || {
+        if path.is_dir() {
+            return open_folder(path);
+        }
+        ensure_regular(path)?;
+        match Recording::open_or_raw(&source(path)?, size) {
+            Err(Error::Video) => video::open(path),
+            Err(unknown @ Error::UnknownFormat) => bail!("{unknown} with --size"),
+            opened => Ok(opened?),
+        }
     })
+}
+
+/// The recording in a file, or none if the file may be a table of features.
+pub fn open_unless_table(path: &Path, size: Option<Size>) -> Result<Option<Recording>> {
+    match open_recording(path, size) {
+        Err(error) if matches!(error.downcast_ref(), Some(Error::NotAMatrix)) => Ok(None),
+        opened => opened.map(Some),
+    }
 }

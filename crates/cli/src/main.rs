@@ -8,6 +8,7 @@ mod detection;
 mod inputs;
 mod outputs;
 mod terminal;
+mod video;
 
 use std::io;
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ enum Exit {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     configure_libraries();
+    keep_freed_memory();
     let exit = run(cli).unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
         // The reader of our output has seen enough.
         Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
@@ -65,5 +67,18 @@ fn configure_libraries() {
         if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
             std::env::set_var("NODEVICE_SELECT", "1");
         }
+    }
+}
+
+/// Each training step and each decoded frame frees and allocates the same large blocks. By default glibc gives them back
+/// to the kernel, and faulting them in again can take as long as the work.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "glibc's allocator has no safe interface")]
+    // SAFETY: these calls only set thresholds, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
     }
 }

@@ -24,8 +24,13 @@ fn parent(path: &Path) -> &Path {
 }
 
 fn ensure_not_an_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let is_input = |input: &PathBuf| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
-    ensure!(!output.is_file() || !inputs.iter().any(is_input), "this is also an input, and would be overwritten");
+    let is_input = |path: &Path| {
+        inputs
+            .iter()
+            .any(|input| (input.is_file() || input.is_dir()) && same_file::is_same_file(input, path).unwrap_or(false))
+    };
+    ensure!(!output.is_file() || !is_input(output), "this is also an input, and would be overwritten");
+    ensure!(!parent(output).is_dir() || !is_input(parent(output)), "this would go among the frames of an input folder");
     Ok(())
 }
 
@@ -65,7 +70,7 @@ impl PendingFile {
 
     pub fn finish(self) -> Result<()> {
         let Destination::Hidden(file) = self.destination else { return Ok(()) };
-        about(&self.path, || Ok(drop(file.persist(&self.path).map_err(|failure| failure.error)?)))
+        about(&self.path, || file.persist(&self.path).map(drop).map_err(|failure| failure.error.into()))
     }
 
     pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {

@@ -1,8 +1,10 @@
-use weldscope_frames::Frames;
+use weldscope_frames::{Frames, Size};
 
 use crate::stuck::StuckPixels;
 use crate::{Filter, Setup};
 
+/// The samples are held in memory together.
+const MOST_PIXELS: usize = 4 * Size::MAX_PIXELS as usize;
 /// About how many pixels the noise is measured on.
 const PROBES: usize = 8192;
 /// The share of responses that count as noise. The rest may be the weld.
@@ -27,8 +29,8 @@ pub struct Survey {
 
 impl Survey {
     /// The frames to survey, spread evenly over a recording.
-    pub fn frames_to_sample(frames: usize) -> impl ExactSizeIterator<Item = usize> {
-        let samples = frames.min(16);
+    pub fn frames_to_sample(frames: usize, size: Size) -> impl ExactSizeIterator<Item = usize> {
+        let samples = frames.min((MOST_PIXELS / size.pixels()).min(16));
         (0..samples).map(move |sample| ((2 * sample + 1) as u64 * frames as u64 / (2 * samples) as u64) as usize)
     }
 

@@ -1,4 +1,4 @@
-use crate::Size;
+use crate::{Format, Size};
 
 /// Why a recording could not be read. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -7,13 +7,22 @@ pub enum Error {
     #[error("the file is empty")]
     Empty,
     /// No reader knows the file's first bytes.
-    #[error("this is not a recording that weldscope reads: it takes NumPy .npy and FLIR/Cedip .ptw files")]
+    #[error(
+        "this is not a recording that weldscope knows. It reads NumPy, PTW, FLIR SEQ, CSQ, FFF and JPEG, TIFF, PNG, \
+         text exports and video, and raw 16-bit frames if their size is given"
+    )]
     UnknownFormat,
+    /// The file is text, but no picture. It may be a table of features.
+    #[error("this is text, but not a matrix of pixel values")]
+    NotAMatrix,
+    /// The file is a video, which the caller must decode.
+    #[error("this is a video, which only the command line reads, through ffmpeg")]
+    Video,
     /// The format is known, but the file contradicts it.
-    #[error("the {format} file is damaged: {cause}")]
+    #[error("the {} file is damaged: {cause}", format.name())]
     Damaged {
-        /// The format's name.
-        format: &'static str,
+        /// The format.
+        format: Format,
         /// What is wrong.
         cause: String,
     },
@@ -38,9 +47,18 @@ pub enum Error {
     /// A frame past the last was asked for.
     #[error("there is no frame {0}")]
     NoSuchFrame(usize),
+    /// One frame, or one file of a folder, is at fault.
+    #[error("{0}: {1}")]
+    In(String, Box<Error>),
     /// The source could not supply the bytes.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn within(self, place: impl Into<String>) -> Self {
+        Self::In(place.into(), Box::new(self))
+    }
 }
 
 /// The result of reading.

@@ -1,149 +1,175 @@
+//! Where an open file's frames lie, and how their stored pixels are got at.
+
 use std::ops::Range;
 
-use crate::{Encoding, Error, Frames, Result, Size};
+use crate::supply::map_indexes;
+use crate::{Buffer, Encoding, Error, Frames, Info, Result, Source};
 
-/// A file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// A NumPy array.
-    Npy,
-    /// A Cedip or FLIR Altair film.
-    Ptw,
-}
+/// A header that promises this much more than its file holds is wrong, and not cut off.
+const MAX_MISSING_BYTES: u64 = 1_000_000_000_000;
+/// How many frames are looked at for colour, since the first may be black.
+const COLOUR_SAMPLES: usize = 8;
 
-impl Format {
-    /// The usual file extension.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Npy => "npy",
-            Self::Ptw => "ptw",
-        }
-    }
+/// One frame's pixels, row after row, in the form of [`Info::sample`].
+pub(crate) type Decoded = crate::Greyed;
 
-    pub(crate) fn damaged(self, cause: impl ToString) -> Error {
-        Error::Damaged { format: self.name(), cause: cause.to_string() }
+impl Decoded {
+    pub(crate) fn plain(bytes: Vec<u8>) -> Self {
+        Self { bytes, false_colour: false }
     }
 }
 
-/// How one pixel is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sample {
-    /// 1 or 2.
-    pub bytes: usize,
-    /// Whether it is two's complement.
-    pub signed: bool,
-    /// Whether the high byte comes first.
-    pub big_endian: bool,
+pub(crate) enum Storage {
+    /// Plain pixels, with `gap` other bytes between frames. The source starts at the first pixel.
+    Even { source: Source, gap: usize },
+    /// Anything else. If `in_order`, going back is slow.
+    Coded { decode: Box<dyn Fn(usize) -> Result<Decoded> + Send + Sync>, in_order: bool },
 }
 
-impl Sample {
-    /// A little-endian unsigned 16-bit pixel.
-    pub const U16: Self = Self { bytes: 2, signed: false, big_endian: false };
-
-    /// The meaning of the words that this sample decodes to.
-    pub fn encoding(self) -> Encoding {
-        if self.signed { Encoding::SIGNED } else { Encoding::UNSIGNED }
-    }
-
-    pub(crate) fn is_native_word(self) -> bool {
-        self.bytes == 2 && self.big_endian == cfg!(target_endian = "big")
-    }
-
-    pub(crate) fn decode(self, stored: &[u8], words: &mut Vec<u16>) {
-        let pairs = stored.as_chunks().0.iter().copied();
-        match self {
-            Self { bytes: 1, signed: true, .. } => words.extend(stored.iter().map(|&byte| byte as i8 as u16)),
-            Self { bytes: 1, .. } => words.extend(stored.iter().copied().map(u16::from)),
-            Self { big_endian: true, .. } => words.extend(pairs.map(u16::from_be_bytes)),
-            _ => words.extend(pairs.map(u16::from_le_bytes)),
-        }
-    }
-}
-
-/// What a recording holds.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Info {
-    /// The file's format.
-    pub format: Format,
-    /// The size of each frame.
-    pub size: Size,
-    /// How a pixel is stored.
-    pub sample: Sample,
-    /// The number of whole frames in the file, at least 1.
-    pub frames: usize,
-    /// How many more frames the header promises. Above 0, the file was cut off.
-    pub missing_frames: u64,
-    /// Stored frames a second, where the file tells.
-    pub fps: Option<f64>,
-}
-
-/// Where the frames of an uncompressed file lie.
-#[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub info: Info,
-    first_pixel: u64,
-    /// The bytes between one frame's pixels and the next one's.
-    gap: u64,
+    pub storage: Storage,
 }
 
-/// What a header says, before it is held against the file's length.
-pub(crate) struct Claim {
-    pub format: Format,
-    pub size: Size,
-    pub sample: Sample,
-    pub frames: u64,
-    pub first_pixel: u64,
-    pub gap: u64,
+/// Some frames' stored pixels, evenly spaced.
+#[derive(Clone, Copy)]
+pub(crate) struct Stored<'a> {
+    pub bytes: &'a [u8],
+    pub stride: usize,
+    pub info: &'a Info,
 }
 
-impl Claim {
-    pub fn into_layout(self, file_size: u64) -> Result<Layout> {
-        let stride = (self.size.pixels() * self.sample.bytes) as u64 + self.gap;
-        let frames = (file_size + self.gap).saturating_sub(self.first_pixel) / stride;
-        // Reading on would trust a wrong header, and stopping would hide part of the weld.
-        if frames > self.frames {
-            let cause = format!("its header lists {} frames, but it is long enough for {frames}", self.frames);
-            return Err(self.format.damaged(cause));
+impl Layout {
+    /// Evenly spaced frames from `first_pixel` on, of which the header claims some number.
+    pub fn even(mut info: Info, source: &Source, first_pixel: u64, gap: u64, claimed: u64) -> Result<Self> {
+        let (source, stride) = (source.part(first_pixel, u64::MAX), info.frame_bytes() as u64 + gap);
+        let frames = ((source.size() + gap) / stride).min(claimed);
+        if (claimed - frames).saturating_mul(stride) >= MAX_MISSING_BYTES {
+            return Err(info.format.damaged(format!(
+                "its header claims {claimed} frames of {}, over a terabyte more than it holds",
+                info.size
+            )));
         }
         if frames == 0 {
             return Err(Error::NoFrames);
         }
-        let Self { format, size, sample, first_pixel, gap, .. } = self;
-        let info =
-            Info { format, size, sample, frames: frames as usize, missing_frames: self.frames - frames, fps: None };
-        Ok(Layout { info, first_pixel, gap })
+        (info.frames, info.missing_frames) =
+            (frames.try_into().unwrap_or(usize::MAX), info.missing_frames + claimed - frames);
+        Ok(Self { info, storage: Storage::Even { source, gap: gap as usize } })
     }
-}
 
-impl Layout {
-    pub fn frame_bytes(&self) -> usize {
-        self.info.size.pixels() * self.info.sample.bytes
+    /// Like [`Self::even`], for a format with nothing after its last frame.
+    pub fn even_to_the_end(info: Info, source: &Source, first_pixel: u64, gap: u64, claimed: u64) -> Result<Self> {
+        let room = (source.size() + gap).saturating_sub(first_pixel) / (info.frame_bytes() as u64 + gap);
+        // Reading on would trust a wrong header, and stopping would hide part of the weld.
+        if room > claimed {
+            return Err(info
+                .format
+                .damaged(format!("its header lists {claimed} frames, but it is long enough for {room}")));
+        }
+        Self::even(info, source, first_pixel, gap, claimed)
+    }
+
+    /// Plain frames that start at these positions, each of which lies whole within the source.
+    pub fn listed(info: Info, source: &Source, starts: Vec<u64>) -> Result<Self> {
+        let (length, frames) = (info.frame_bytes() as u64, starts.len());
+        let gap_after =
+            |frame: usize| starts.get(frame + 1).map_or(Some(0), |next| next.checked_sub(starts[frame] + length));
+        if let Some(gap) =
+            gap_after(0).filter(|&gap| gap < 1 << 16 && (1..frames - 1).all(|frame| gap_after(frame) == Some(gap)))
+        {
+            return Self::even(info, source, starts[0], gap, frames as u64);
+        }
+        let source = source.clone();
+        Ok(Self::coded(Info { frames, ..info }, move |frame| source.bytes(starts[frame], length).map(Decoded::plain)))
+    }
+
+    pub fn coded(info: Info, decode: impl Fn(usize) -> Result<Decoded> + Send + Sync + 'static) -> Self {
+        Self { info, storage: Storage::Coded { decode: Box::new(decode), in_order: false } }
+    }
+
+    /// One frame that is decoded already.
+    pub fn single(info: Info, frame: Decoded) -> Result<Self> {
+        Self::even(Info { false_colour: frame.false_colour, ..info }, &frame.bytes.into(), 0, 0, 1)
+    }
+
+    /// Looks for colour in frames spread over the recording.
+    pub fn checked_for_colour(mut self) -> Result<Self> {
+        if let Storage::Coded { decode, .. } = &self.storage {
+            let step = self.info.frames.div_ceil(COLOUR_SAMPLES);
+            let found = map_indexes(
+                self.info.frames.div_ceil(step),
+                || (),
+                |(), at| decode(at * step).map(|frame| frame.false_colour),
+            );
+            self.info.false_colour |= found.into_iter().collect::<Result<Vec<_>>>()?.contains(&true);
+        }
+        Ok(self)
+    }
+
+    pub fn in_order(&self) -> bool {
+        match &self.storage {
+            Storage::Even { source, .. } => source.in_order,
+            Storage::Coded { in_order, .. } => *in_order,
+        }
     }
 
     pub fn stride(&self) -> usize {
-        self.frame_bytes() + self.gap as usize
+        self.info.frame_bytes() + if let Storage::Even { gap, .. } = self.storage { gap } else { 0 }
     }
 
-    /// Aligned 16-bit pixels are lent as they lie, and others go through `decoded`.
-    pub fn decode<'a>(&self, stored: &'a [u8], decoded: &'a mut Vec<u16>) -> Frames<'a> {
-        let (Info { size, sample, .. }, stride) = (&self.info, self.stride());
-        if sample.is_native_word()
-            && stride.is_multiple_of(2)
-            && let Ok(words) = bytemuck::try_cast_slice(stored)
-        {
-            return Frames::spaced(words, stride / 2, *size, sample.encoding());
-        }
-        decoded.clear();
-        stored.chunks(stride).for_each(|frame| sample.decode(&frame[..self.frame_bytes()], decoded));
-        Frames::new(decoded, *size, sample.encoding())
-    }
-
-    /// The bytes from the first pixel of some frames to their last.
-    pub fn bytes_of(&self, frames: Range<usize>) -> Result<Range<u64>> {
+    /// From the first pixel of some frames to their last, counted from the recording's first pixel.
+    pub fn bytes_of(&self, frames: &Range<usize>) -> Result<Range<u64>> {
         if frames.is_empty() || frames.end > self.info.frames {
             return Err(Error::NoSuchFrame(frames.start.max(frames.end.saturating_sub(1))));
         }
-        let start_of = |frame: usize| self.first_pixel + frame as u64 * self.stride() as u64;
-        Ok(start_of(frames.start)..start_of(frames.end) - self.gap)
+        let start_of = |frame: usize| frame as u64 * self.stride() as u64;
+        Ok(start_of(frames.start)..start_of(frames.end - 1) + self.info.frame_bytes() as u64)
+    }
+
+    pub fn stored<'a>(&'a self, bytes: &'a [u8]) -> Stored<'a> {
+        Stored { bytes, stride: self.stride(), info: &self.info }
+    }
+
+    pub fn read<'a>(&'a self, frames: Range<usize>, buffer: &'a mut Buffer) -> Result<Stored<'a>> {
+        let range = self.bytes_of(&frames)?;
+        let bytes = buffer.bytes((range.end - range.start) as usize);
+        match &self.storage {
+            Storage::Even { source, .. } => source.fill(range.start, bytes)?,
+            Storage::Coded { decode, in_order } => {
+                let decode = |index: usize| decode(frames.start + index);
+                let decoded = match in_order {
+                    true => (0..frames.len()).map(decode).collect(),
+                    false => map_indexes(frames.len(), || (), |(), index| decode(index)),
+                };
+                for (target, decoded) in bytes.chunks_mut(self.stride()).zip(decoded) {
+                    let decoded = Some(decoded?.bytes).filter(|bytes| bytes.len() == target.len());
+                    target.copy_from_slice(
+                        &decoded.ok_or_else(|| self.info.format.damaged("its frames differ in size"))?,
+                    );
+                }
+            }
+        }
+        Ok(self.stored(bytes))
+    }
+}
+
+impl<'a> Stored<'a> {
+    pub fn each(self) -> impl Iterator<Item = &'a [u8]> {
+        self.bytes.chunks(self.stride).map(|frame| &frame[..self.info.frame_bytes()])
+    }
+
+    /// Aligned 16-bit pixels are lent as they lie, and others go through `words`.
+    pub fn frames(self, encoding: Encoding, words: &'a mut Vec<u16>) -> Frames<'a> {
+        let Info { size, sample, .. } = *self.info;
+        if sample.is_native_word()
+            && self.stride.is_multiple_of(2)
+            && let Ok(words) = bytemuck::try_cast_slice(self.bytes)
+        {
+            return Frames::spaced(words, self.stride / 2, size, encoding);
+        }
+        words.clear();
+        self.each().for_each(|frame| sample.decode(frame, encoding, words));
+        Frames::new(words, size, encoding)
     }
 }

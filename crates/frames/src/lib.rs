@@ -1,21 +1,36 @@
 //! Readers for thermal camera recordings.
 //!
-//! A reader does no I/O of its own. It asks a [`Source`] for byte ranges and decodes the slices that it is lent, so
-//! the same code reads a file, a browser's `File` and a buffer, and memory does not grow with the recording.
+//! A reader opens no file of its own. It asks a [`Source`] for byte ranges and decodes any frame from them, so the same
+//! code reads a file, a browser's `File` and a buffer, and memory does not grow with the pixels of a recording.
+//!
+//! ```
+//! use weldscope_frames::{Recording, Source};
+//!
+//! let mut recording = Recording::open(&Source::from(b"20,5;21,0\n22,5;99,0\n".to_vec()))?;
+//! let frame = pollster::block_on(recording.frames(0..1))?.get(0);
+//! assert_eq!(frame.encoding.value(frame.count(3).into()), 99.0);
+//! # Ok::<(), weldscope_frames::Error>(())
+//! ```
 
+mod colour;
 mod error;
+mod formats;
 mod frame;
+mod info;
 mod layout;
-pub mod npy;
-mod ptw;
 mod recording;
+mod sample;
 mod source;
 mod supply;
 
+pub use colour::Greyed;
 pub use error::{Error, Result};
+pub use formats::npy::npy_header;
+pub use formats::series::Member;
 pub use frame::{Encoding, Frame, Frames, Size};
-pub use layout::{Format, Info, Sample};
+pub use info::{Format, Info, Planck};
 pub use positioned_io::ReadAt;
 pub use recording::{Part, Recording};
-pub use source::{Buffer, Positioned, Source};
+pub use sample::{Kind, Sample};
+pub use source::{Buffer, Source, Stream};
 pub use supply::Supply;

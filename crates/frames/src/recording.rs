@@ -1,42 +1,82 @@
+use std::fmt;
 use std::ops::Range;
 
-use crate::layout::Layout;
+use crate::layout::{Layout, Storage, Stored};
+use crate::sample::Span;
 use crate::supply::map_indexes;
-use crate::{Buffer, Encoding, Error, Frame, Frames, Info, Result, Source, Supply, npy, ptw};
+use crate::{
+    Buffer, Encoding, Error, Format, Frame, Frames, Info, Member, Result, Sample, Size, Source, Stream, Supply, formats,
+};
 
 /// What a thread reads at once: little enough to be worked on while it is still in that core's own cache.
 const CACHED_BYTES: usize = 256 << 10;
 
 /// An open recording, from which any frames can be read in any order.
-#[derive(Debug)]
-pub struct Recording<S> {
-    source: S,
+pub struct Recording {
     layout: Layout,
-    /// Holds a batch whose stored bytes are not usable as they lie.
-    decoded: Vec<u16>,
+    /// With the position in it of the first pixel.
+    stream: Option<(Box<dyn Stream>, u64)>,
+    /// The values of the first so many frames, for pixels that have no encoding of their own.
+    measured: (Span, usize),
+    room_for: Option<[f64; 2]>,
+    buffer: Buffer,
+    words: Vec<u16>,
 }
 
-impl<S: Source> Recording<S> {
-    /// Recognises the format by its content, and checks the header against the source's length.
-    pub async fn open(mut source: S) -> Result<Self> {
-        let head = source.read(0..source.size().min(16)).await?;
-        let layout = match head {
-            [] => return Err(Error::Empty),
-            _ if head.starts_with(npy::MAGIC) => npy::open(&mut source).await?,
-            _ if head.starts_with(ptw::MAGIC) => ptw::open(&mut source).await?,
-            _ => return Err(Error::UnknownFormat),
-        };
-        Ok(Self { source, layout, decoded: Vec::new() })
+impl From<Layout> for Recording {
+    fn from(layout: Layout) -> Self {
+        let measured = (Span::EMPTY, if layout.info.sample.own_encoding().is_some() { layout.info.frames } else { 0 });
+        Self { layout, stream: None, measured, room_for: None, buffer: Buffer::default(), words: Vec::new() }
+    }
+}
+
+impl Recording {
+    /// Recognises the format by its content, and checks the headers against the source's length.
+    pub fn open(source: &Source) -> Result<Self> {
+        formats::open(source).map(Self::from)
+    }
+
+    /// Like [`Self::open`], but a file of no known format is little-endian 16-bit frames of the given size.
+    pub fn open_or_raw(source: &Source, size: Option<Size>) -> Result<Self> {
+        let opened = Self::open(source);
+        let Some(size) = size else { return opened };
+        let info = Info::new(Format::Raw, size, Sample::U16);
+        // Pixels can spell a signature by chance.
+        let fits_exactly = source.size().is_multiple_of(info.frame_bytes() as u64);
+        match opened {
+            Ok(known) if known.info().size != size => {
+                Err(Error::Unsupported(format!("its frames are {} pixels, and not {size}", known.info().size)))
+            }
+            Err(Error::UnknownFormat) => Self::raw(source, info),
+            Err(Error::Damaged { .. }) if fits_exactly => Self::raw(source, info),
+            other => other,
+        }
+    }
+
+    /// Frames that lie end to end with no header, as `info` describes them. They are counted here.
+    pub fn raw(source: &Source, info: Info) -> Result<Self> {
+        let frames = source.size().div_ceil(info.frame_bytes() as u64);
+        Layout::even(info, source, 0, 0, frames).map(Self::from)
+    }
+
+    /// The files of a folder, one frame each, in numeric order. Files of other kinds are passed over.
+    pub fn open_series(members: Vec<Member>) -> Result<Self> {
+        formats::series::open(members).map(Self::from)
+    }
+
+    /// Reads plain pixels through a stream over the same bytes as `source`.
+    pub fn with_stream(mut self, source: &Source, stream: impl Stream + 'static) -> Self {
+        if let Storage::Even { source: pixels, .. } = &self.layout.storage
+            && pixels.shares_reader_with(source)
+        {
+            self.stream = Some((Box::new(stream), pixels.start));
+        }
+        self
     }
 
     /// What the recording holds.
     pub fn info(&self) -> &Info {
         &self.layout.info
-    }
-
-    /// What the words of its frames mean.
-    pub fn encoding(&self) -> Encoding {
-        self.info().sample.encoding()
     }
 
     /// The batch that starts at `first`: as many frames as fit in `bytes`, and at least one.
@@ -45,65 +85,125 @@ impl<S: Source> Recording<S> {
         first..self.info().frames.min(first + (bytes / frame_bytes).max(1))
     }
 
-    /// Decodes some frames. Aligned 16-bit pixels are lent straight from the source.
+    /// Floats and long integers fit into 16 bits only once all their values are known. This looks at the next `bytes`
+    /// of them and gives the share that is done, or nothing if there is no more to do.
+    pub async fn measure(&mut self, bytes: usize) -> Result<Option<f64>> {
+        let (span, batch) = (self.measured.0, self.batch_from(self.measured.1, bytes));
+        if batch.is_empty() {
+            return Ok(None);
+        }
+        let spans = self.map_stored(
+            batch.clone(),
+            || (),
+            |(), stored| stored.each().map(|frame| stored.info.sample.span(frame)).collect(),
+        );
+        self.measured = (spans.await?.into_iter().fold(span, Span::join), batch.end);
+        Ok(Some(batch.end as f64 / self.info().frames as f64))
+    }
+
+    /// Where values are spread over 16 bits, leaves room for a range that may be wider than they are.
+    pub fn make_room_for(&mut self, range: Option<[f64; 2]>) {
+        self.room_for = range;
+    }
+
+    /// What the words of its frames mean. This finishes [`Self::measure`].
+    pub async fn encoding(&mut self) -> Result<Encoding> {
+        while self.measure(32 << 20).await?.is_some() {}
+        Ok(self.info().sample.own_encoding().unwrap_or_else(|| self.measured.0.encoding(self.room_for)))
+    }
+
+    /// Decodes some frames.
     pub async fn frames(&mut self, range: Range<usize>) -> Result<Frames<'_>> {
-        let stored = self.source.read(self.layout.bytes_of(range)?).await?;
-        Ok(self.layout.decode(stored, &mut self.decoded))
+        let encoding = self.encoding().await?;
+        Ok(read(&self.layout, &mut self.stream, &mut self.buffer, range).await?.frames(encoding, &mut self.words))
     }
 
     /// Some frames, to be read when they are worked on.
-    pub fn part(&mut self, range: Range<usize>) -> Part<'_, S> {
+    pub fn part(&mut self, range: Range<usize>) -> Part<'_> {
         Part { recording: self, range }
     }
 
-    /// The stored bytes of each of some frames, in the form of [`Info::sample`].
+    /// The pixels of each of some frames, in the form of [`Info::sample`].
     pub async fn stored(&mut self, range: Range<usize>) -> Result<impl Iterator<Item = &[u8]>> {
-        let length = self.layout.frame_bytes();
-        let stored = self.source.read(self.layout.bytes_of(range)?).await?;
-        Ok(stored.chunks(self.layout.stride()).map(move |frame| &frame[..length]))
+        Ok(read(&self.layout, &mut self.stream, &mut self.buffer, range).await?.each())
+    }
+
+    /// Works on a few frames at a time. Where it can, each thread reads and decodes its own.
+    async fn map_stored<State, T: Send>(
+        &mut self,
+        range: Range<usize>,
+        scratch: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, Stored<'_>) -> Vec<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let layout = &self.layout;
+        let is_shared = self.stream.is_none() && !layout.in_order();
+        let at_once = if is_shared && matches!(layout.storage, Storage::Coded { .. }) {
+            1
+        } else {
+            (CACHED_BYTES / layout.stride()).max(1)
+        };
+        let groups = range.len().div_ceil(at_once);
+        let frames_of =
+            |group: usize| range.start + group * at_once..range.end.min(range.start + (group + 1) * at_once);
+        let mut done = Vec::with_capacity(range.len());
+        if is_shared {
+            let on_thread = |(buffer, state): &mut (Buffer, State), group| {
+                layout.read(frames_of(group), buffer).map(|stored| work(state, stored))
+            };
+            for results in map_indexes(groups, || (Buffer::default(), scratch()), on_thread) {
+                done.append(&mut results?);
+            }
+        } else {
+            let mut state = scratch();
+            for group in 0..groups {
+                done.append(&mut work(
+                    &mut state,
+                    read(layout, &mut self.stream, &mut self.buffer, frames_of(group)).await?,
+                ));
+            }
+        }
+        Ok(done)
+    }
+}
+
+async fn read<'a>(
+    layout: &'a Layout,
+    stream: &'a mut Option<(Box<dyn Stream>, u64)>,
+    buffer: &'a mut Buffer,
+    frames: Range<usize>,
+) -> Result<Stored<'a>> {
+    let Some((stream, first_pixel)) = stream else { return layout.read(frames, buffer) };
+    let Range { start, end } = layout.bytes_of(&frames)?;
+    Ok(layout.stored(stream.read(*first_pixel + start..*first_pixel + end).await?))
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.info().fmt(f)
     }
 }
 
 /// Consecutive frames of a recording.
 #[derive(Debug)]
-pub struct Part<'a, S> {
-    recording: &'a mut Recording<S>,
+pub struct Part<'a> {
+    recording: &'a mut Recording,
     range: Range<usize>,
 }
 
-impl<S: Source> Supply for Part<'_, S> {
+impl Supply for Part<'_> {
     async fn frames(&mut self) -> Result<Frames<'_>> {
         self.recording.frames(self.range.clone()).await
     }
 
-    /// Where the source can be shared, each thread reads and decodes its own frames.
     async fn map<State, T: Send>(
         &mut self,
         scratch: impl Fn() -> State + Sync,
         work: impl Fn(&mut State, Frame<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let (Recording { source, layout, decoded }, range) = (&mut *self.recording, &self.range);
-        let at_once = (CACHED_BYTES / layout.stride()).max(1);
-        let groups = range.len().div_ceil(at_once);
-        let bytes_of = |group: usize| {
-            layout.bytes_of(range.start + group * at_once..range.end.min(range.start + (group + 1) * at_once))
+        let encoding = self.recording.encoding().await?;
+        let on_group = |(words, state): &mut (Vec<u16>, State), stored: Stored<'_>| {
+            stored.frames(encoding, words).iter().map(|frame| work(state, frame)).collect()
         };
-        let Some(reader) = source.shared() else {
-            let (mut state, mut done) = (scratch(), Vec::with_capacity(range.len()));
-            for group in 0..groups {
-                let frames = layout.decode(source.read(bytes_of(group)?).await?, decoded);
-                done.extend(frames.iter().map(|frame| work(&mut state, frame)));
-            }
-            return Ok(done);
-        };
-        let done = map_indexes(
-            groups,
-            || (Buffer::default(), Vec::new(), scratch()),
-            |(buffer, decoded, state), group| {
-                let frames = layout.decode(buffer.fill(reader, bytes_of(group)?)?, decoded);
-                Ok(frames.iter().map(|frame| work(state, frame)).collect())
-            },
-        );
-        Ok(done.into_iter().collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten().collect())
+        self.recording.map_stored(self.range.clone(), || (Vec::new(), scratch()), on_group).await
     }
 }

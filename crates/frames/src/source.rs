@@ -1,60 +1,132 @@
-use std::io;
+use std::fmt;
+use std::io::{self, Read, Seek};
 use std::ops::Range;
+use std::pin::Pin;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use positioned_io::ReadAt;
+use positioned_io::{ReadAt, SizeCursor};
 
-/// Lends out ranges of a recording's bytes, one at a time.
-#[expect(async_fn_in_trait, reason = "a browser's futures are not Send, so no bound could be named")]
-pub trait Source {
-    /// The length in bytes.
-    fn size(&self) -> u64;
+use crate::{Error, Result};
 
-    /// Exactly the bytes of `range`, or an error.
-    async fn read(&mut self, range: Range<u64>) -> io::Result<&[u8]>;
+/// The most that is read at once for one compressed frame, or one file of text.
+pub(crate) const MAX_WHOLE_BYTES: u64 = 512 << 20;
 
-    /// The same bytes for many threads at once, if reading them blocks and does not wait on a browser.
-    fn shared(&self) -> Option<&(dyn ReadAt + Sync)> {
-        None
-    }
-}
-
-impl Source for Vec<u8> {
-    fn size(&self) -> u64 {
-        self.len() as u64
-    }
-
-    async fn read(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
-        self.get(range.start as usize..range.end as usize).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
-    }
-}
-
-/// A file, or anything else that can be read at any position.
-#[derive(Debug)]
-pub struct Positioned<R> {
-    reader: R,
+/// Bytes that any thread can read at any position: a file, or anything like one.
+#[derive(Clone)]
+pub struct Source {
+    reader: Arc<dyn ReadAt + Send + Sync>,
+    pub(crate) start: u64,
     size: u64,
-    buffer: Buffer,
+    /// Whether going back is slow, so that threads should not take turns.
+    pub(crate) in_order: bool,
 }
 
-impl<R> Positioned<R> {
+/// A quicker way to read a [`Source`] from front to back, for a browser.
+pub trait Stream: Send {
+    /// Exactly the bytes of `range`, or an error.
+    fn read(&mut self, range: Range<u64>) -> Pin<Box<dyn Future<Output = io::Result<&[u8]>> + '_>>;
+}
+
+impl Source {
     /// A reader that holds `size` bytes.
-    pub fn new(reader: R, size: u64) -> Self {
-        Self { reader, size, buffer: Buffer::default() }
+    pub fn new(reader: impl ReadAt + Send + Sync + 'static, size: u64) -> Self {
+        Self { reader: Arc::new(reader), start: 0, size, in_order: false }
     }
-}
 
-impl<R: ReadAt + Sync> Source for Positioned<R> {
-    fn size(&self) -> u64 {
+    /// The length in bytes.
+    pub fn size(&self) -> u64 {
         self.size
     }
 
-    async fn read(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
-        self.buffer.fill(&self.reader, range)
+    /// A part, cut to what there is.
+    pub(crate) fn part(&self, start: u64, length: u64) -> Self {
+        let start = start.min(self.size);
+        Self { start: self.start + start, size: length.min(self.size - start), ..self.clone() }
     }
 
-    fn shared(&self) -> Option<&(dyn ReadAt + Sync)> {
-        Some(&self.reader)
+    pub(crate) fn shares_reader_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.reader, &other.reader)
+    }
+
+    pub(crate) fn fill(&self, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+        self.read_exact_at(start, bytes).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => io::Error::new(error.kind(), "the file shrank while it was being read"),
+            _ => error,
+        })
+    }
+
+    /// Up to `length` bytes from a position: fewer if the source ends first.
+    pub fn bytes(&self, start: u64, length: u64) -> Result<Vec<u8>> {
+        let length = self.part(start, length).size;
+        if length > MAX_WHOLE_BYTES {
+            return Err(Error::Unsupported(format!(
+                "it has a picture or a text of {length} bytes, over the limit of 512 MiB"
+            )));
+        }
+        let mut bytes = vec![0; length as usize];
+        self.fill(start, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// All the bytes, if they are within the limit for one picture.
+    pub fn whole(&self) -> Result<Vec<u8>> {
+        self.bytes(0, self.size)
+    }
+
+    pub(crate) fn cursor(&self) -> impl Read + Seek + Send + use<> {
+        SizeCursor::new(self.clone())
+    }
+}
+
+impl From<Vec<u8>> for Source {
+    fn from(bytes: Vec<u8>) -> Self {
+        let size = bytes.len() as u64;
+        Self::new(bytes, size)
+    }
+}
+
+impl ReadAt for Source {
+    fn read_at(&self, position: u64, bytes: &mut [u8]) -> io::Result<usize> {
+        match self.size.saturating_sub(position).min(bytes.len() as u64) {
+            0 => Ok(0),
+            length => self.reader.read_at(self.start + position, &mut bytes[..length as usize]),
+        }
+    }
+}
+
+impl positioned_io::Size for Source {
+    fn size(&self) -> io::Result<Option<u64>> {
+        Ok(Some(self.size))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Source of {} bytes", self.size)
+    }
+}
+
+/// The fields of a header. One that lies past its end reads as 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Fields<'a> {
+    pub bytes: &'a [u8],
+    pub big_endian: bool,
+}
+
+impl<'a> Fields<'a> {
+    pub fn little(bytes: &'a [u8]) -> Self {
+        Self { bytes, big_endian: false }
+    }
+
+    pub fn number(self, offset: usize, length: usize) -> u64 {
+        let bytes = self.bytes.get(offset..offset + length).unwrap_or_default().iter();
+        let shift_in = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
+        if self.big_endian { bytes.fold(0, shift_in) } else { bytes.rev().fold(0, shift_in) }
+    }
+
+    pub fn float(self, offset: usize) -> f64 {
+        f32::from_bits(self.number(offset, 4) as u32).into()
     }
 }
 
@@ -74,14 +146,5 @@ impl Buffer {
             self.0.resize(lines, CacheLine::zeroed());
         }
         &mut bytemuck::cast_slice_mut(&mut self.0)[..length]
-    }
-
-    pub(crate) fn fill(&mut self, reader: &dyn ReadAt, range: Range<u64>) -> io::Result<&[u8]> {
-        let bytes = self.bytes((range.end - range.start) as usize);
-        reader.read_exact_at(range.start, bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => io::Error::new(error.kind(), "the file shrank while it was being read"),
-            _ => error,
-        })?;
-        Ok(bytes)
     }
 }

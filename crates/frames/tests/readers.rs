@@ -3,7 +3,7 @@
 use pollster::block_on;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use weldscope_frames::{Error, Frame, Positioned, Recording, Sample, Size, Supply, npy};
+use weldscope_frames::{Error, Frame, Recording, Sample, Size, Supply, npy_header};
 
 fn npy_with(dictionary: &str, data: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &(dictionary.len() as u16).to_le_bytes()[..], dictionary.as_bytes(), data].concat()
@@ -36,12 +36,11 @@ fn values(frame: Frame<'_>) -> Vec<f64> {
 
 /// Every value, read both as one batch and thread by thread.
 fn read(file: Vec<u8>) -> Result<Vec<f64>, Error> {
-    let size = file.len() as u64;
-    let mut lent = block_on(Recording::open(file.clone()))?;
+    let mut lent = Recording::open(&file.into())?;
     let all = 0..lent.info().frames;
     let batch: Vec<f64> = block_on(lent.frames(all.clone()))?.iter().flat_map(values).collect();
-    let mut shared = block_on(Recording::open(Positioned::new(file, size)))?;
-    assert_eq!(block_on(shared.part(all).map(|| (), |(), frame| values(frame)))?.concat(), batch);
+
+    assert_eq!(block_on(lent.part(all).map(|| (), |(), frame| values(frame)))?.concat(), batch);
     Ok(batch)
 }
 
@@ -62,14 +61,14 @@ fn npy_integers_keep_their_values_in_either_byte_order() {
 fn a_long_recording_keeps_its_order_across_threads() {
     let words: Vec<u16> = (0..1_000_000u32).map(|i| (i % 65_521) as u16).collect();
     let file =
-        [npy::header(100, Size::new(125, 80).unwrap(), Sample::U16), bytemuck::cast_slice(&words).into()].concat();
+        [npy_header(100, Size::new(125, 80).unwrap(), Sample::U16), bytemuck::cast_slice(&words).into()].concat();
     assert!(read(file).unwrap().into_iter().eq(words.into_iter().map(f64::from)));
 }
 
 #[test]
 fn what_cannot_be_read_is_named() {
     assert!(message(Vec::new()).contains("empty"));
-    assert!(message(b"GIF89a".into()).contains("not a recording"));
+    assert!(message(b"\x01\x02".into()).contains("not a recording"));
     assert!(message(array("<c8", "(1, 1)", &[0; 8])).contains("<c8"));
     assert!(message(array("<u2", "(4,)", &[0; 8])).contains("shape"));
     assert!(message(array("<u2", "(0, 2, 2)", &[])).contains("no whole frame"));
@@ -84,7 +83,7 @@ fn what_cannot_be_read_is_named() {
 fn a_cut_off_file_gives_its_whole_frames() {
     for (mut file, tail) in [(ptw(5, 1016, |_, _| ()), 1028 + 1), (array("<u2", "(5, 2, 3)", &[0; 60]), 12 + 1)] {
         file.truncate(file.len() - tail);
-        let info = block_on(Recording::open(file)).unwrap().info().clone();
+        let info = Recording::open(&Vec::into(file)).unwrap().info().clone();
         assert_eq!((info.frames, info.missing_frames), (3, 2));
     }
 }
@@ -98,7 +97,7 @@ fn ptw_pixels_are_found_behind_headers_of_any_length() {
 
 #[test]
 fn the_ptw_rate_comes_from_the_timestamps_before_the_header() {
-    let fps = |file| block_on(Recording::open(file)).unwrap().info().fps.unwrap();
+    let fps = |file| Recording::open(&Vec::into(file)).unwrap().info().fps.unwrap();
     let counter =
         |frame, header: &mut [u8]| header[301..309].copy_from_slice(&(5 + 30_000 * u64::from(frame)).to_le_bytes());
     let over_midnight = |frame, header: &mut [u8]| {

@@ -1,7 +1,7 @@
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use weldscope::detect::{Detection, Detector, Features, Plan, RangeScan, Setup};
-use weldscope::frames::{Encoding, Frames, Recording, Size};
+use weldscope::frames::{Encoding, Frames, Size};
 use weldscope::{Scene, Simulation};
 
 /// Too many for a processor's cache, as a real recording is.
@@ -26,8 +26,7 @@ impl Benchmark {
 
     /// Simulates the frames.
     pub async fn prepare() -> Result<Self, JsError> {
-        let mut recording =
-            Recording::open(Simulation { frames: FRAMES, ..Simulation::new(Scene::Sound) }.into_source()).await?;
+        let mut recording = Simulation { frames: FRAMES, ..Simulation::new(Scene::Sound) }.into_recording()?;
         let mut words = Vec::with_capacity(FRAMES * Size::PUBLISHED.pixels());
         for frame in 0..FRAMES {
             words.extend_from_slice(recording.frames(frame..frame + 1).await?.get(0).words);

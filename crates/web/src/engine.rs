@@ -3,16 +3,14 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 use weldscope::classify::Model;
-use weldscope::detect::{self, Detector, Features, Plan, Settings};
-use weldscope::frames::{self, Recording};
+use weldscope::detect::{self, Detector, Features, Settings};
+use weldscope::frames::{self, Member, Recording};
 use weldscope::output::{self, SPATTERS_HEADER, View};
-use weldscope::{Analysis, Error, Extraction, Input, Judge, JudgeOptions, Scene, Simulation};
+use weldscope::{Analysis, Error, Extraction, Input, Judge, JudgeOptions, Scene, Simulation, read_features};
 
-use crate::picked_file::{Bytes, PickedFile};
+use crate::blob_reader::source;
+use crate::blob_stream::BlobStream;
 use crate::shot::Shot;
-
-/// A table or a model is read whole, and a tab has little memory.
-const MAX_WHOLE_FILE: f64 = (256 << 20) as f64;
 
 #[derive(Deserialize)]
 struct Choices {
@@ -27,10 +25,9 @@ struct Choices {
 struct Session {
     input: Input,
     /// A table has none.
-    extraction: Option<Extraction<Bytes>>,
+    extraction: Option<Extraction>,
     features: Vec<Features>,
-    /// The plan of the last picture, with the settings that it was made for.
-    preview: Option<(Settings, Plan)>,
+
     files: Vec<(&'static str, Vec<u8>)>,
 }
 
@@ -44,18 +41,8 @@ pub struct Engine {
     session: Session,
 }
 
-async fn head(file: &File) -> Result<Vec<u8>, JsError> {
-    Ok(PickedFile::new(file).read(0..file.size().min(4096.0) as u64).await?.to_vec())
-}
-
-async fn parse_whole<T, E: std::error::Error>(
-    file: &File,
-    parse: impl FnOnce(&[u8]) -> Result<T, E>,
-) -> Result<T, JsError> {
-    if file.size() > MAX_WHOLE_FILE {
-        return Err(JsError::new("the file is over the page's limit of 256 MiB for a table or a model"));
-    }
-    Ok(parse(PickedFile::new(file).read(0..file.size() as u64).await?)?)
+fn parse_whole<T, E: std::error::Error>(file: &File, parse: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<T, JsError> {
+    Ok(parse(&source(file).whole()?)?)
 }
 
 fn no_recording() -> JsError {
@@ -88,47 +75,57 @@ impl Engine {
     }
 
     /// Whether a file starts as a model does.
-    pub async fn is_model(file: &File) -> Result<bool, JsError> {
-        Ok(Model::may_start_with(&head(file).await?))
+    pub fn is_model(file: &File) -> Result<bool, JsError> {
+        Ok(Model::may_start_with(&source(file).bytes(0, 16)?))
     }
 
     /// Loads a model file, or the built-in model, and gives its settings as JSON.
-    pub async fn use_model(&mut self, file: Option<File>) -> Result<String, JsError> {
-        self.model =
-            if let Some(file) = file { parse_whole(&file, Model::from_bytes).await? } else { Model::builtin()? };
+    pub fn use_model(&mut self, file: Option<File>) -> Result<String, JsError> {
+        self.model = if let Some(file) = file { parse_whole(&file, Model::from_bytes)? } else { Model::builtin()? };
         Ok(serde_json::to_string(&self.model.card().rig.settings())?)
     }
 
-    /// Opens a recording or a features CSV, and says whether it is a recording.
-    pub async fn open(&mut self, file: &File) -> Result<bool, JsError> {
+    /// Opens one file, and says what it is: a `recording`, a `table` of features, or `unknown`.
+    /// With a size such as `320x256`, an unknown file is raw frames.
+    pub fn open(&mut self, file: &File, raw_size: Option<String>) -> Result<String, JsError> {
         self.session = Session::default();
-        match Recording::open(Bytes::Picked(PickedFile::new(file))).await {
-            Err(frames::Error::UnknownFormat) if weldscope::may_be_table(&head(file).await?) => {
-                let read = parse_whole(file, |bytes| weldscope::read_features(&file.name(), bytes)).await?;
-                (self.session.input, self.session.features) = read;
-                Ok(false)
+        let source = source(file);
+        match Recording::open_or_raw(&source, raw_size.map(|size| size.parse()).transpose()?) {
+            Err(frames::Error::UnknownFormat) => Ok("unknown".into()),
+            Err(frames::Error::NotAMatrix) => {
+                (self.session.input, self.session.features) =
+                    parse_whole(file, |bytes| read_features(&file.name(), bytes))?;
+                Ok("table".into())
             }
-            opened => self.begin(opened?, Input { name: file.name(), ..Input::default() }),
+            opened => self.begin(opened?.with_stream(&source, BlobStream::new(file)), file.name(), false),
         }
     }
 
-    /// Opens the simulated weld that is `sound` or `faulty`.
-    pub async fn open_sample(&mut self, scene: &str) -> Result<bool, JsError> {
-        let simulation = Simulation::new(if scene == "sound" { Scene::Sound } else { Scene::Faulty });
-        let recording = Recording::open(Bytes::Simulated(simulation.into_source())).await?;
-        self.begin(recording, Input { name: "simulated weld".into(), simulated: true, ..Input::default() })
+    /// Opens files of one frame each as a `recording`.
+    pub fn open_series(&mut self, name: String, files: Vec<File>) -> Result<String, JsError> {
+        self.session = Session::default();
+        let members =
+            files.into_iter().map(|file| Member { name: file.name(), open: Box::new(move || Ok(source(&file))) });
+        self.begin(Recording::open_series(members.collect())?, name, false)
     }
 
-    fn begin(&mut self, recording: Recording<Bytes>, input: Input) -> Result<bool, JsError> {
+    /// Opens the simulated `recording` that is `sound` or `faulty`.
+    pub fn open_sample(&mut self, scene: &str) -> Result<String, JsError> {
+        let simulation = Simulation::new(if scene == "sound" { Scene::Sound } else { Scene::Faulty });
+        self.begin(simulation.into_recording()?, "simulated weld".into(), true)
+    }
+
+    fn begin(&mut self, recording: Recording, name: String, simulated: bool) -> Result<String, JsError> {
+        let input = Input { name, simulated, ..Input::default() };
         self.session =
             Session { input, extraction: Some(Extraction::new(recording, Settings::default())?), ..Session::default() };
-        Ok(true)
+        Ok("recording".into())
     }
 
     /// Starts extraction afresh, with settings in JSON.
     pub fn start(&mut self, settings: &str) -> Result<(), JsError> {
         self.session.extraction.as_mut().ok_or_else(no_recording)?.restart(serde_json::from_str(settings)?)?;
-        (self.session.features, self.session.preview) = (Vec::new(), None);
+        self.session.features.clear();
         Ok(())
     }
 
@@ -183,14 +180,9 @@ impl Engine {
 
     /// One frame under settings in JSON, which need not be those of the last extraction.
     pub async fn picture(&mut self, frame: usize, settings: &str) -> Result<Shot, JsError> {
-        let settings: Settings = serde_json::from_str(settings)?;
-        let Session { extraction, preview, .. } = &mut self.session;
-        let extraction = extraction.as_mut().ok_or_else(no_recording)?;
-        let plan = match preview.take().filter(|(known, _)| *known == settings) {
-            Some((_, plan)) => plan,
-            None => extraction.preview(settings).await?,
-        };
-        let (_, plan) = preview.insert((settings, plan));
-        Shot::new(plan, frame, extraction.recording().frames(frame..frame + 1).await?.get(0)).await
+        let extraction = self.session.extraction.as_mut().ok_or_else(no_recording)?;
+        let info = extraction.info().clone();
+        let (plan, pixels) = extraction.frame(frame, Some(serde_json::from_str(settings)?)).await?;
+        Shot::new(&info, &plan, frame, pixels).await
     }
 }

@@ -2,6 +2,7 @@
 #![cfg(target_arch = "wasm32")]
 
 mod benchmark;
+mod blob_reader;
+mod blob_stream;
 mod engine;
-mod picked_file;
 mod shot;

@@ -1,7 +1,7 @@
 use wasm_bindgen::prelude::*;
 use weldscope::Picture;
 use weldscope::detect::{Filter, Plan, Stages};
-use weldscope::frames::Frame;
+use weldscope::frames::{Frame, Info};
 
 /// One frame in all its stages, pixel by pixel.
 #[wasm_bindgen(getter_with_clone)]
@@ -15,6 +15,9 @@ pub struct Shot {
     /// In the file's units.
     #[wasm_bindgen(readonly)]
     pub values: Vec<f32>,
+    /// Apparent temperatures, or none if the file has no calibration.
+    #[wasm_bindgen(readonly)]
+    pub celsius: Vec<f32>,
     /// For the palette.
     #[wasm_bindgen(readonly)]
     pub shades: Vec<u8>,
@@ -27,12 +30,20 @@ pub struct Shot {
 }
 
 impl Shot {
-    pub(crate) async fn new(plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self, JsError> {
-        let (Picture { overlay, shades }, stages) = (Picture::new(plan, index, frame).await?, Stages::new(plan, frame));
+    pub(crate) async fn new(info: &Info, plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self, JsError> {
+        let (Picture { overlay, shades }, stages) =
+            (Picture::new(info, plan, index, frame).await?, Stages::new(plan, frame));
         Ok(Self {
             overlay: serde_json::to_string(&overlay)?,
             threshold: plan.setup().spatter_threshold,
             values: (0..shades.len()).map(|pixel| frame.encoding.value(frame.count(pixel).into()) as f32).collect(),
+            celsius: info.planck.map_or_else(Vec::new, |planck| {
+                frame
+                    .words
+                    .iter()
+                    .map(|&count| planck.apparent_celsius(count.into()).map_or(f32::NAN, |c| c as f32))
+                    .collect()
+            }),
             shades,
             response: stages.response.iter().map(|&response| response as f32 / Filter::SCALE as f32).collect(),
             mask: stages.mask.iter().map(|&set| 255 * u8::from(set)).collect(),

@@ -23,6 +23,9 @@ pub struct Summary {
     pub frames: usize,
     /// The number of spatters, summed over the frames.
     pub spatters: u64,
+    /// The zone's highest apparent temperature, where the file has its calibration.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone_peak_apparent_celsius: Option<f64>,
     /// Each weld.
     pub welds: Vec<WeldResult>,
     /// The input.
@@ -81,7 +84,7 @@ impl Analysis {
         if !judge.rules.iter().any(|rule| rule.decides) {
             bars.push("No defect that may fail a weld was predicted better than a guess on held-out welds. Train on more welds, or choose another defect.".into());
         }
-        if welds.is_empty() {
+        if welds.is_empty() && !input.is_false_colour() {
             bars = vec![format!(
                 "No weld was found: no welding zone lasts for {} frames. Check that the laser was on and the melt pool in view.",
                 card.window
@@ -105,7 +108,12 @@ impl Analysis {
             reasons if reasons.is_empty() => (Verdict::Pass, None, Some(ruled_out(judge))),
             reasons => (Verdict::None, Some(reasons.join(" ")), None),
         };
+        let hottest = features.iter().filter(|frame| frame.has_zone()).map(|frame| frame.zone_peak).reduce(f64::max);
         let summary = Summary {
+            zone_peak_apparent_celsius: input
+                .detection
+                .as_ref()
+                .and_then(|found| found.planck?.apparent_celsius(hottest?)),
             verdict,
             reason,
             finding,

@@ -1,5 +1,5 @@
 use weldscope_detect::{CountRange, Detection, Detector, Features, Plan, RangeScan, Settings, Survey};
-use weldscope_frames::{Encoding, Frames, Recording, Source};
+use weldscope_frames::{Encoding, Frame, Frames, Info, Recording};
 
 use crate::{Detected, Error, Input, Origin, Result, counted};
 
@@ -29,7 +29,8 @@ impl Batch {
 
 #[derive(Debug)]
 enum Phase {
-    Survey,
+    /// With the share that is done.
+    Measure(f64),
     Scan(Option<Survey>, RangeScan),
     Detect(Plan),
 }
@@ -38,25 +39,34 @@ enum Phase {
 ///
 /// The caller drives it a step at a time, and so can show progress, stop, or change the back end.
 #[derive(Debug)]
-pub struct Extraction<S> {
-    recording: Recording<S>,
+pub struct Extraction {
+    recording: Recording,
     settings: Settings,
     phase: Phase,
     /// The first frame that this phase has not seen.
     next: usize,
     own_range: Option<CountRange>,
+    /// The last other settings that a frame was shown with, and their plan.
+    preview: Option<(Settings, Plan)>,
 }
 
-impl<S: Source> Extraction<S> {
+impl Extraction {
     /// Checks the settings. No frame is read yet.
-    pub fn new(recording: Recording<S>, settings: Settings) -> Result<Self> {
+    pub fn new(recording: Recording, settings: Settings) -> Result<Self> {
         settings.validate()?;
-        Ok(Self { recording, settings, phase: Phase::Survey, next: 0, own_range: None })
+        Ok(Self { recording, settings, phase: Phase::Measure(0.0), next: 0, own_range: None, preview: None })
     }
 
-    /// The recording.
-    pub fn recording(&mut self) -> &mut Recording<S> {
-        &mut self.recording
+    /// Starts again from the first frame, with other settings.
+    pub fn restart(&mut self, settings: Settings) -> Result<()> {
+        settings.validate()?;
+        (self.settings, self.phase, self.next, self.preview) = (settings, Phase::Measure(0.0), 0, None);
+        Ok(())
+    }
+
+    /// What the recording holds.
+    pub fn info(&self) -> &Info {
+        self.recording.info()
     }
 
     /// The plan, once the range is known.
@@ -66,42 +76,33 @@ impl<S: Source> Extraction<S> {
 
     /// The share of the work that is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        let scan_share = if self.settings.range.is_some() { 0.0 } else { 0.4 };
-        let of_phase = self.next as f64 / self.recording.info().frames as f64;
-        if self.plan().is_some() { scan_share + (1.0 - scan_share) * of_phase } else { scan_share * of_phase }
-    }
-
-    /// Starts again from the first frame, with other settings.
-    pub fn restart(&mut self, settings: Settings) -> Result<()> {
-        settings.validate()?;
-        (self.settings, self.phase, self.next) = (settings, Phase::Survey, 0);
-        Ok(())
-    }
-
-    /// The plan that other settings would give, without a pass over the recording. Unless they fix the range, it is the
-    /// last one that was scanned, or else the one in force.
-    pub async fn preview(&mut self, settings: Settings) -> Result<Plan> {
-        settings.validate()?;
-        let range = match self.fixed_range(&settings)?.or(self.own_range) {
-            Some(range) => range,
-            None => self.plan().map(Plan::range).ok_or_else(|| Error::Invalid("the range is not known yet".into()))?,
+        let measures = f64::from(self.info().sample.own_encoding().is_none());
+        let (scans, of_pass) = (f64::from(self.settings.range.is_none()), self.next as f64 / self.info().frames as f64);
+        let passes_done = match self.phase {
+            Phase::Measure(share) => share,
+            Phase::Scan(..) => measures + of_pass,
+            Phase::Detect(_) => measures + scans + of_pass,
         };
-        let survey = self.survey(&settings).await?;
-        self.plan_of(&settings, range, survey)
+        passes_done / (measures + scans + 1.0)
     }
 
     /// Does one step towards the plan, and says whether there was one left to do.
     pub async fn prepare(&mut self) -> Result<bool> {
         let settings = self.settings;
-        let (survey, range) = match &mut self.phase {
+        self.recording.make_room_for(settings.range);
+        let plan = match &mut self.phase {
             Phase::Detect(_) => return Ok(false),
-            Phase::Survey => {
+            Phase::Measure(done) => {
+                if let Some(share) = self.recording.measure(BATCH_BYTES).await? {
+                    *done = share;
+                    return Ok(true);
+                }
                 let survey = self.survey(&settings).await?;
-                let Some(range) = self.fixed_range(&settings)? else {
+                if settings.range.is_none() {
                     self.phase = Phase::Scan(survey, RangeScan::default());
                     return Ok(true);
-                };
-                (survey, range)
+                }
+                self.plan_of(&settings, survey).await?
             }
             Phase::Scan(survey, scan) => {
                 let batch = self.recording.batch_from(self.next, BATCH_BYTES);
@@ -110,19 +111,20 @@ impl<S: Source> Extraction<S> {
                 if batch.end < self.recording.info().frames {
                     return Ok(true);
                 }
-                (survey.take(), *self.own_range.insert(scan.range()))
+                self.own_range = Some(scan.range());
+                let survey = survey.take();
+                self.plan_of(&settings, survey).await?
             }
         };
-        (self.phase, self.next) = (Phase::Detect(self.plan_of(&settings, range, survey)?), 0);
+        (self.phase, self.next) = (Phase::Detect(plan), 0);
         Ok(true)
     }
 
-    fn fixed_range(&self, settings: &Settings) -> Result<Option<CountRange>> {
-        Ok(settings.range.map(|range| CountRange::of_values(range, self.recording.encoding())).transpose()?)
-    }
-
-    fn plan_of(&self, settings: &Settings, range: CountRange, survey: Option<Survey>) -> Result<Plan> {
-        let plan = Plan::literal(settings.setup, self.recording.info().size, self.recording.encoding(), range)?;
+    async fn plan_of(&mut self, settings: &Settings, survey: Option<Survey>) -> Result<Plan> {
+        let encoding = self.recording.encoding().await?;
+        let fixed = settings.range.map(|range| CountRange::of_values(range, encoding)).transpose()?;
+        let range = fixed.or(self.own_range).ok_or_else(|| Error::Invalid("the range is not known yet".into()))?;
+        let plan = Plan::literal(settings.setup, self.info().size, encoding, range)?;
         Ok(if let Some(survey) = &survey { plan.guarded_by(survey) } else { plan })
     }
 
@@ -131,33 +133,53 @@ impl<S: Source> Extraction<S> {
         if settings.literal {
             return Ok(None);
         }
-        let (size, samples) = (self.recording.info().size, Survey::frames_to_sample(self.recording.info().frames));
+        let Info { size, frames, .. } = *self.info();
+        let samples = Survey::frames_to_sample(frames, size);
         let mut words = Vec::with_capacity(samples.len() * size.pixels());
         for frame in samples {
             words.extend_from_slice(self.recording.frames(frame..frame + 1).await?.get(0).words);
         }
-        Ok(Some(Survey::new(Frames::new(&words, size, self.recording.encoding()), &settings.setup)))
+        Ok(Some(Survey::new(Frames::new(&words, size, self.recording.encoding().await?), &settings.setup)))
     }
 
     /// Does one step. Batches are empty until the plan is made, and there is none after the last frame.
     /// A step that failed can be tried again, on another back end too.
     pub async fn step(&mut self, detector: &mut Detector) -> Result<Option<Batch>> {
         let Phase::Detect(plan) = &self.phase else {
-            return self.prepare().await.map(|_| Some(Batch::new(0, Vec::new(), self.recording.encoding())));
+            return self.prepare().await.map(|_| Some(Batch::new(0, Vec::new(), Encoding::UNSIGNED)));
         };
         let batch = self.recording.batch_from(self.next, BATCH_BYTES);
         if batch.is_empty() {
             return Ok(None);
         }
+        self.recording.make_room_for(self.settings.range);
         let detections = detector.detect(plan, self.recording.part(batch.clone())).await?;
         self.next = batch.end;
         Ok(Some(Batch::new(batch.start, detections, plan.encoding())))
     }
 
+    /// One frame to look at, with the plan in force or with that of other settings. Those cost no pass over the
+    /// recording: unless they fix the range, it is the last one that was scanned, or else the one in force.
+    pub async fn frame(&mut self, index: usize, other: Option<Settings>) -> Result<(Plan, Frame<'_>)> {
+        let mut settings = other.unwrap_or(self.settings);
+        settings.validate()?;
+        settings.range = settings.range.or(self.settings.range.filter(|_| self.own_range.is_none()));
+        self.recording.make_room_for(settings.range);
+        let previewed = self.preview.as_ref().filter(|(known, _)| *known == settings).map(|(_, plan)| plan);
+        let plan = match self.plan().filter(|_| settings == self.settings).or(previewed) {
+            Some(plan) => plan.clone(),
+            None => {
+                let survey = self.survey(&settings).await?;
+                let plan = self.plan_of(&settings, survey).await?;
+                self.preview.insert((settings, plan)).1.clone()
+            }
+        };
+        Ok((plan, self.recording.frames(index..index.saturating_add(1)).await?.get(0)))
+    }
+
     /// What is known about the recording. How its features are made is known only once there is a plan.
     pub fn describe(&self, name: &str, detector: &Detector) -> Input {
-        let info = self.recording.info();
-        let range = |plan: &Plan| plan.range().values(plan.encoding());
+        let info = self.info();
         let cut_off = info.missing_frames > 0;
         let missing = || counted(info.missing_frames.try_into().unwrap_or(usize::MAX), "frame");
         Input {
@@ -167,17 +189,21 @@ impl<S: Source> Extraction<S> {
             fps: info.fps,
             origin: self.plan().map(|plan| Origin {
                 setup: *plan.setup(),
-                fixed_range: self.settings.range.map(|_| range(plan)),
+                fixed_range: self.settings.range,
                 size: info.size,
                 fps: info.fps,
                 frames: info.frames,
                 cut_off,
+                false_colour: info.false_colour,
             }),
-            incomplete: cut_off.then(|| format!("The file was cut off, with {} missing.", missing())),
+            incomplete: cut_off
+                .then(|| format!("The recording was cut off or has gaps, with at least {} missing.", missing())),
             detection: self.plan().map(|plan| Detected {
                 backend: detector.backend(),
                 adapter: detector.adapter(),
-                range: range(plan),
+                unit: info.unit(),
+                planck: info.planck,
+                range: plan.range().values(plan.encoding()),
                 stuck_pixels: plan.stuck_pixels().len(),
                 raised_for_noise: plan.raised_for_noise(),
             }),

@@ -3,11 +3,6 @@ use weldscope_detect::Features;
 use crate::table::Table;
 use crate::{Input, Origin, Result};
 
-/// Whether a file that starts with these bytes could be a table.
-pub fn may_be_table(head: &[u8]) -> bool {
-    !head.is_empty() && !head.contains(&0) || head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff")
-}
-
 /// Reads a features CSV. Only the paper's four columns are required; a peak that is not given is NaN.
 pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)> {
     let [required @ .., spatter_peak, zone_peak] = Features::NAMES;

@@ -5,11 +5,18 @@ use weldscope_detect::Features;
 
 use crate::Input;
 
+/// Why a coloured picture cannot be judged.
+pub const FALSE_COLOUR: &str =
+    "The frames are false-colour pictures, which hold no counts. Export the radiometric data, as SEQ or 16-bit TIFF.";
+
 /// How far a fixed range's top may be from the hottest zone, as a ratio, and still be like the recording's own.
 const RANGE_TOLERANCE: f64 = 1.3;
 
 /// Every way in which an input is not from a rig.
 pub(crate) fn other_rig(input: &Input, rig: &Rig) -> Vec<String> {
+    if input.is_false_colour() {
+        return vec![FALSE_COLOUR.into()];
+    }
     let mut reasons = Vec::new();
     if let Some(origin) = input.origin.as_ref().filter(|origin| origin.size != rig.size) {
         reasons.push(format!(

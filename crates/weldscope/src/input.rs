@@ -1,4 +1,5 @@
 use serde::Serialize;
+use weldscope_frames::Planck;
 
 use crate::Origin;
 
@@ -7,7 +8,7 @@ use crate::Origin;
 pub struct Input {
     /// Its file's name.
     pub name: String,
-    /// `npy`, `ptw` or `csv`.
+    /// Its format's name, or `csv` for a table of features.
     pub format: &'static str,
     /// Whether it is a simulation, and so no evidence of anything.
     pub simulated: bool,
@@ -28,6 +29,10 @@ pub struct Detected {
     pub backend: &'static str,
     /// What the back end ran on.
     pub adapter: String,
+    /// What the values are called.
+    pub unit: &'static str,
+    /// What turns them into temperatures.
+    pub planck: Option<Planck>,
     /// The values that became grey 0 and 255.
     pub range: [f64; 2],
     /// The number of pixels that were replaced by their neighbours.
@@ -37,6 +42,11 @@ pub struct Detected {
 }
 
 impl Input {
+    /// Whether the frames were coloured pictures, and not counts.
+    pub fn is_false_colour(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.false_colour)
+    }
+
     /// Marks it as a simulation.
     pub fn into_simulated(self) -> Self {
         Self { simulated: true, ..self }.at_rate(Some(crate::Simulation::FPS))

@@ -5,11 +5,10 @@
 //!
 //! ```
 //! use weldscope::detect::{Detector, Settings};
-//! use weldscope::frames::Recording;
 //! use weldscope::{Analysis, Extraction, Judge, JudgeOptions, Scene, Simulation, Verdict};
 //!
 //! # pollster::block_on(async {
-//! let recording = Recording::open(Simulation::new(Scene::Faulty).into_source()).await?;
+//! let recording = Simulation::new(Scene::Faulty).into_recording()?;
 //! let mut extraction = Extraction::new(recording, Settings::default())?;
 //! let (mut detector, mut features) = (Detector::cpu(), Vec::new());
 //! while let Some(batch) = extraction.step(&mut detector).await? {
@@ -45,13 +44,14 @@ mod verdict;
 pub use analysis::{Analysis, Summary};
 pub use error::{Error, Result};
 pub use extraction::{Batch, Extraction};
-pub use features_csv::{may_be_table, read_features};
+pub use features_csv::read_features;
+pub use guard::FALSE_COLOUR;
 pub use input::{Detected, Input};
 pub use judge::{Judge, JudgeOptions, Rule};
 pub use monitor::{Event, Monitor, Status, Window};
 pub use origin::Origin;
 pub use picture::{Overlay, Picture};
-pub use simulate::{Scene, SimulatedFile, Simulation};
+pub use simulate::{Scene, Simulation};
 pub use verdict::{Stretch, Verdict, WeldResult};
 pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_frames as frames};
 

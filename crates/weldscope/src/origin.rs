@@ -4,6 +4,8 @@ use serde::Serialize;
 use weldscope_detect::Setup;
 use weldscope_frames::Size;
 
+const FALSE_COLOUR: &str = " false-colour";
+
 /// How features were made. It travels in a CSV as its `source` tag, so that going through one dodges no check.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Origin {
@@ -19,17 +21,21 @@ pub struct Origin {
     pub frames: usize,
     /// Whether the file ended before its last frame.
     pub cut_off: bool,
+    /// Whether the frames were coloured pictures, and not counts.
+    pub false_colour: bool,
 }
 
 impl Origin {
     /// Reads a tag such as `published 320x256 150fps own-range 1500frames whole`.
     pub(crate) fn from_tag(tag: &str) -> Option<Self> {
         let tag = tag.to_ascii_lowercase();
+        let (tag, false_colour) = tag.strip_suffix(FALSE_COLOUR).map_or((&*tag, false), |rest| (rest, true));
         let [setup, size, fps, range, frames, end] = tag.split_whitespace().collect::<Vec<_>>()[..] else {
             return None;
         };
         let number = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
         Some(Self {
+            false_colour,
             setup: Setup::from_name(setup)?,
             size: size.parse().ok()?,
             fps: match fps {
@@ -56,7 +62,8 @@ impl fmt::Display for Origin {
         let fps = self.fps.map_or("unknown-fps".into(), |fps| format!("{fps}fps"));
         let range = self.fixed_range.map_or("own-range".into(), |[lo, hi]| format!("range{lo}..{hi}"));
         let end = if self.cut_off { "cut-off" } else { "whole" };
-        write!(f, "{} {} {fps} {range} {}frames {end}", self.setup, self.size, self.frames)
+        let colour = if self.false_colour { FALSE_COLOUR } else { "" };
+        write!(f, "{} {} {fps} {range} {}frames {end}{colour}", self.setup, self.size, self.frames)
     }
 }
 
@@ -73,9 +80,17 @@ mod tests {
             fps: None,
             frames: 9,
             cut_off: false,
+            false_colour: false,
         };
         let setup = Setup { sigma: 2.25, spatter_threshold: 70.3, exclusion_radius: 0, ..Setup::PUBLISHED };
-        let odd = Origin { setup, fixed_range: Some([-1.5, 900.0]), fps: Some(33.34), cut_off: true, ..usual.clone() };
+        let odd = Origin {
+            setup,
+            fixed_range: Some([-1.5, 900.0]),
+            fps: Some(33.34),
+            cut_off: true,
+            false_colour: true,
+            ..usual.clone()
+        };
         for origin in [usual, odd] {
             assert_eq!(Origin::from_tag(&origin.to_string()), Some(origin));
         }

@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 use weldscope_detect::{Detector, Plan, Rect};
-use weldscope_frames::{Frame, Frames};
+use weldscope_frames::{Frame, Frames, Info};
 
 use crate::Result;
 
@@ -28,8 +28,10 @@ pub struct Overlay {
     height: usize,
     /// The values of five evenly spaced shades.
     scale: [f64; 5],
+    unit: &'static str,
     zone: Option<Rect>,
     zone_peak: Option<f64>,
+    zone_peak_celsius: Option<f64>,
     exclusion_radius: u32,
     spatter_count: usize,
     spatters: Vec<Rect>,
@@ -46,7 +48,7 @@ pub struct Picture {
 
 impl Picture {
     /// Detects in one frame, whose number is `index`.
-    pub async fn new(plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self> {
+    pub async fn new(info: &Info, plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self> {
         let detection = Detector::cpu().detect(plan, Frames::from(frame)).await?.pop().unwrap_or_default();
         let [lo, hi] = plan.range().values(frame.encoding);
         let [first, last] = [lo, hi].map(|value| frame.encoding.count(value).round() as i32);
@@ -56,6 +58,7 @@ impl Picture {
             let count = i32::from(word ^ frame.encoding.flip).clamp(first, last);
             shades[(((count - first) * gain) >> 16) as usize]
         };
+        let zone_peak = detection.zone.map(|zone| zone.peak_value(frame.encoding));
         let overlay = Overlay {
             frame: index,
             width: frame.size.width(),
@@ -63,7 +66,9 @@ impl Picture {
             scale: [0.0, 0.25, 0.5, 0.75, 1.0]
                 .map(|shade| lo + (hi - lo) * (shade * CONTRAST.ln_1p()).exp_m1() / CONTRAST),
             zone: detection.zone.map(|zone| zone.rect),
-            zone_peak: detection.zone.map(|zone| zone.peak_value(frame.encoding)),
+            unit: info.unit(),
+            zone_peak,
+            zone_peak_celsius: info.planck.and_then(|planck| planck.apparent_celsius(zone_peak?)),
             exclusion_radius: plan.setup().exclusion_radius,
             spatter_count: detection.spatters.len(),
             spatters: detection.spatters.iter().take(MOST_BOXES).map(|blob| blob.rect).collect(),

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, LogNormal, Poisson, StandardNormal};
-use weldscope_frames::{Positioned, ReadAt, Sample, Size, npy};
+use weldscope_frames::{ReadAt, Recording, Sample, Size, Source, npy_header};
 
 const BACKGROUND: f32 = 600.0;
 const NOISE: f32 = 7.0;
@@ -52,13 +52,13 @@ impl Simulation {
         Self { scene, size: Size::PUBLISHED, frames: 1500, spatter: 1.0, seed: 0 }
     }
 
-    /// The recording as the bytes of a `.npy` file, whose frames are drawn as they are read.
-    pub fn into_source(self) -> Positioned<SimulatedFile> {
+    /// The recording, whose frames are drawn as they are read.
+    pub fn into_recording(self) -> crate::Result<Recording> {
         let mut random = self.random(0);
         let mut normal = |deviation: f32| deviation * random.sample::<f32, _>(StandardNormal);
         let stripes: Vec<f32> = (0..self.size.width()).map(|_| BACKGROUND + normal(12.0)).collect();
         let file = SimulatedFile {
-            header: npy::header(self.frames, self.size, Sample::U16),
+            header: npy_header(self.frames, self.size, Sample::U16),
             sensor: stripes
                 .iter()
                 .cycle()
@@ -69,7 +69,7 @@ impl Simulation {
             simulation: self,
         };
         let size = file.header.len() as u64 + 2 * self.size.pixels() as u64 * self.frames as u64;
-        Positioned::new(file, size)
+        Ok(Recording::open(&Source::new(file, size))?)
     }
 
     fn random(&self, stream: usize) -> ChaCha8Rng {
@@ -154,9 +154,8 @@ impl Spot {
     }
 }
 
-/// The bytes of a [`Simulation`], which take no memory until they are read.
-#[derive(Debug)]
-pub struct SimulatedFile {
+/// A [`Simulation`] as a `.npy` file, which takes no memory until it is read.
+struct SimulatedFile {
     simulation: Simulation,
     header: Vec<u8>,
     sensor: Vec<u16>,

@@ -7,6 +7,7 @@ use crate::shell::run;
 pub fn lint() -> Result<()> {
     install::linters()?;
     run("cargo fmt --all --check")?;
+    run("cargo fmt --manifest-path fuzz/Cargo.toml --check")?;
     run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
     // This also checks that everything below the two fronts builds for the browser.
     run(&format!("cargo clippy --locked --package weldscope-web --target {WASM} -- -D warnings"))?;
@@ -19,7 +20,7 @@ pub fn lint() -> Result<()> {
 }
 
 pub fn test() -> Result<()> {
-    install::browser_and_software_gpu()?;
+    install::programs_for_tests()?;
     run("cargo test --locked --workspace")?;
     run("node --test --test-concurrency=1 tests/browser/page.test.js tests/browser/report.test.js")
 }

@@ -54,8 +54,9 @@ pub fn linters() -> Result<()> {
     })
 }
 
-pub fn browser_and_software_gpu() -> Result<()> {
+pub fn programs_for_tests() -> Result<()> {
     let chromium = ("chromium --version", "chromium fonts-dejavu-core");
     let vulkan = ("dpkg -s mesa-vulkan-drivers libvulkan1", "mesa-vulkan-drivers libvulkan1");
+    packages(&[("ffprobe -version", "ffmpeg")])?;
     packages(&if std::env::var_os("CHROMIUM").is_some() { vec![vulkan] } else { vec![chromium, vulkan] })
 }

@@ -67,7 +67,8 @@ pub struct Scores {
     pub defects: Vec<DefectScores>,
 }
 
-const METRICS: usize = 5;
+/// Those of [`DefectScores`], in order.
+type Metrics = [Option<f64>; 5];
 
 /// How often each weld is counted: once, and then in each resampling.
 fn countings(outcomes: &[Outcome]) -> impl Iterator<Item = Vec<f64>> + use<> {
@@ -96,7 +97,7 @@ impl Ranked {
     }
 
     /// A fold without the defect has no score: any would be arbitrary.
-    fn metrics(&self, times: &[f64], threshold: f64) -> [Option<f64>; METRICS] {
+    fn metrics(&self, times: &[f64], threshold: f64) -> Metrics {
         let curve = self.curve(times);
         let flagged =
             curve.0.iter().take_while(|step| step.0 > threshold).last().map_or_else(Confusion::default, |step| step.1);
@@ -125,12 +126,12 @@ impl Scores {
         };
         let ranked: Vec<_> = (0..folds).map(in_fold).collect();
         // By counting, fold and defect.
-        let tables: Vec<Vec<Vec<[Option<f64>; METRICS]>>> = countings(&outcomes[0])
+        let tables: Vec<Vec<Vec<Metrics>>> = countings(&outcomes[0])
             .map(|times| {
                 ranked.iter().map(|fold| fold.iter().map(|r| r.metrics(&times, threshold)).collect()).collect()
             })
             .collect();
-        let spread = |of_fold: &dyn Fn(&[[Option<f64>; METRICS]]) -> Option<f64>| {
+        let spread = |of_fold: &dyn Fn(&[Metrics]) -> Option<f64>| {
             let mut summaries = tables.iter().map(|table| summary(table.iter().map(|fold| of_fold(fold))));
             let (mean, deviation) = summaries.next()??;
             let mut means: Vec<f64> = summaries.flatten().map(|(mean, _)| mean).collect();

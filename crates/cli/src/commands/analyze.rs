@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use pollster::block_on;
 use weldscope::detect::Settings;
-use weldscope::frames::{Recording, Source};
+use weldscope::frames::Recording;
 use weldscope::output::{self, BatchEntry, KeyFrame, SPATTERS_HEADER};
 use weldscope::{Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Verdict, read_features};
 
@@ -49,7 +49,7 @@ pub fn demo(args: &Demo) -> Result<Exit> {
     options.model_name.get_or_insert_with(|| "builtin".into());
     let mut analyzer = Analyzer::new(&args.detection, &args.verdicts, options, &[])?;
     analyzer.extractor.prefer_gpu();
-    let recording = block_on(Recording::open(Simulation::new(args.scene.into()).into_source()))?;
+    let recording = Simulation::new(args.scene.into()).into_recording()?;
     let out = args.out.join("demo");
     let summary = analyzer.recording(Path::new("simulated weld"), recording, &out, Input::into_simulated)?;
     Ok(show(&summary, &out, &args.verdicts))
@@ -57,7 +57,10 @@ pub fn demo(args: &Demo) -> Result<Exit> {
 
 /// Each input's stem, numbered where two would collide, even on a disk that ignores case.
 fn folder_names(inputs: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = |path: &PathBuf| match path.is_dir() {
+        true => file_name(&path.canonicalize().unwrap_or_default()),
+        false => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+    };
     let mut stems: HashSet<String> = inputs.iter().map(|path| stem(path).to_lowercase()).collect();
     let mut taken: HashSet<String> = ["", ".", ".."].into_iter().chain(BATCH_FILES).map(String::from).collect();
     let name = |path| {
@@ -80,32 +83,30 @@ struct Analyzer<'a> {
     judge: Judge,
     settings: Settings,
     extractor: Extractor,
-    fps: Option<f64>,
+    detection: &'a Detection,
     speed: Option<f64>,
     inputs: &'a [PathBuf],
 }
 
 impl<'a> Analyzer<'a> {
-    fn new(detection: &Detection, verdicts: &Verdicts, options: JudgeOptions, inputs: &'a [PathBuf]) -> Result<Self> {
+    fn new(
+        detection: &'a Detection,
+        verdicts: &Verdicts,
+        options: JudgeOptions,
+        inputs: &'a [PathBuf],
+    ) -> Result<Self> {
         let judge = Judge::new(load_model(verdicts.model.as_deref())?, &options)?;
         let settings = detection.settings(judge.model().card().rig.settings())?;
-        Ok(Self {
-            judge,
-            settings,
-            extractor: Extractor::new(detection)?,
-            fps: detection.fps,
-            speed: verdicts.speed,
-            inputs,
-        })
+        Ok(Self { judge, settings, extractor: Extractor::new(detection)?, detection, speed: verdicts.speed, inputs })
     }
 
     fn file(&mut self, path: &Path, out: &Path) -> Result<Summary> {
-        if let Some(recording) = inputs::open_unless_table(path)? {
+        if let Some(recording) = inputs::open_unless_table(path, self.detection.size)? {
             return self.recording(path, recording, out, |input| input);
         }
         let (input, features) = inputs::parse(path, |bytes| read_features(&file_name(path), bytes))?;
         let analysis =
-            Analysis::new(input.at_rate(self.fps), features, &self.judge).with_context(|| file_name(path))?;
+            Analysis::new(input.at_rate(self.detection.fps), features, &self.judge).with_context(|| file_name(path))?;
         let mut folder = PendingFolder::new(out, self.inputs)?;
         folder.append("spatters.csv", SPATTERS_HEADER)?;
         self.save(analysis, &[], folder)
@@ -114,7 +115,7 @@ impl<'a> Analyzer<'a> {
     fn recording(
         &mut self,
         path: &Path,
-        recording: Recording<impl Source>,
+        recording: Recording,
         out: &Path,
         mark: fn(Input) -> Input,
     ) -> Result<Summary> {

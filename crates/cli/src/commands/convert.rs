@@ -3,22 +3,28 @@ use std::slice;
 
 use anyhow::Result;
 use pollster::block_on;
-use weldscope::Simulation;
-use weldscope::frames::{Recording, Source, npy};
+use weldscope::frames::{Info, Recording, npy_header};
+use weldscope::{FALSE_COLOUR, Simulation};
 
 use crate::args::{Convert, Simulate};
 use crate::inputs::{self, about};
 use crate::outputs::PendingFile;
 use crate::terminal::{self, Progress, file_name};
 
-const BATCH_BYTES: usize = 8 << 20;
+const BYTES_A_THREAD: usize = 512 << 10;
 
 pub fn file(args: &Convert) -> Result<()> {
-    let recording = inputs::open_recording(&args.input)?;
-    let missing = recording.info().missing_frames;
+    let recording = inputs::open_recording(&args.input, args.size)?;
+    let Info { missing_frames: missing, false_colour, .. } = *recording.info();
     save(recording, &args.input, PendingFile::new(&args.out, slice::from_ref(&args.input))?)?;
+    if false_colour {
+        terminal::message(&format!("warning: {}: {FALSE_COLOUR}", args.input.display()));
+    }
     if missing > 0 {
-        terminal::message(&format!("warning: {} was cut off: {missing} frames are missing", args.input.display()));
+        terminal::message(&format!(
+            "warning: {} was cut off: at least {missing} frames are missing",
+            args.input.display()
+        ));
     }
     Ok(())
 }
@@ -32,17 +38,18 @@ pub fn simulation(args: &Simulate) -> Result<()> {
         spatter,
         seed: args.seed,
     };
-    save(block_on(Recording::open(simulation.into_source()))?, &args.out, PendingFile::new(&args.out, &[])?)
+    save(simulation.into_recording()?, &args.out, PendingFile::new(&args.out, &[])?)
 }
 
-fn save(mut recording: Recording<impl Source>, name: &Path, mut out: PendingFile) -> Result<()> {
+fn save(mut recording: Recording, name: &Path, mut out: PendingFile) -> Result<()> {
     let (info, progress) = (recording.info().clone(), Progress::new(&file_name(name)));
-    out.write(&npy::header(info.frames, info.size, info.sample))?;
-    let mut batch = recording.batch_from(0, BATCH_BYTES);
+    out.write(&npy_header(info.frames, info.size, info.sample))?;
+    let batch_bytes = BYTES_A_THREAD.max(2 * info.size.pixels()) * rayon::current_num_threads();
+    let mut batch = recording.batch_from(0, batch_bytes);
     while !batch.is_empty() {
         about(name, || Ok(block_on(recording.stored(batch.clone()))?))?.try_for_each(|frame| out.write(frame))?;
         progress.set(batch.end as f64 / info.frames as f64);
-        batch = recording.batch_from(batch.end, BATCH_BYTES);
+        batch = recording.batch_from(batch.end, batch_bytes);
     }
     out.finish()
 }

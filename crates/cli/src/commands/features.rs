@@ -1,6 +1,6 @@
 use anyhow::Result;
 use weldscope::output::{FEATURES_HEADER, features_rows};
-use weldscope::{Extraction, counted};
+use weldscope::{Extraction, FALSE_COLOUR, counted};
 
 use crate::args::Features;
 use crate::detection::{Extractor, load_model};
@@ -9,7 +9,7 @@ use crate::{inputs, terminal};
 pub fn run(args: &Features) -> Result<()> {
     let model = args.model.as_deref().map(|name| load_model(Some(name))).transpose()?;
     let settings = args.detection.settings(model.map(|model| model.card().rig.settings()).unwrap_or_default())?;
-    let mut extraction = Extraction::new(inputs::open_recording(&args.input)?, settings)?;
+    let mut extraction = Extraction::new(inputs::open_recording(&args.input, args.detection.size)?, settings)?;
     let input = Extractor::new(&args.detection)?.run(&args.input, &mut extraction, |batch, input| {
         if batch.first == 0 {
             terminal::write(FEATURES_HEADER)?;
@@ -17,7 +17,8 @@ pub fn run(args: &Features) -> Result<()> {
         terminal::write(&features_rows(batch.first, &batch.features, input.origin.as_ref()))
     })?;
 
-    let mut notes = Vec::from_iter(input.incomplete);
+    let mut notes = Vec::from_iter(input.is_false_colour().then(|| FALSE_COLOUR.into()));
+    notes.extend(input.incomplete);
     if let Some(detection) = input.detection {
         let stuck = detection.stuck_pixels;
         notes.extend((stuck > 0).then(|| format!("{} repaired.", counted(stuck, "stuck pixel"))));

@@ -23,7 +23,6 @@ pub struct Prepared {
 }
 
 pub fn prepare(args: &Study) -> Result<Prepared> {
-    keep_freed_memory();
     let folder = DataFolder::open(&args.data)?;
     let targets = study::targets(&folder.labels.defects, &args.fail_on, &args.tolerance)?;
     for (index, target) in targets.iter().enumerate() {
@@ -64,17 +63,4 @@ pub fn prepare(args: &Study) -> Result<Prepared> {
         })?,
     };
     Ok(Prepared { data, folds, recipe, inputs: folder.files.into_iter().chain(args.folds.clone()).collect() })
-}
-
-/// Each training step frees and allocates the same large tensors. By default glibc gives them back to the kernel, and
-/// faulting them in again takes as long as the arithmetic.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "glibc's allocator has no safe interface")]
-    // SAFETY: these calls only set thresholds, under the allocator's own lock.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
-        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
-    }
 }

@@ -4,7 +4,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use html_escape::encode_text;
 use serde::Serialize;
 use serde_json::json;
-use weldscope_frames::Source;
 
 use super::{BatchEntry, View};
 use crate::{Analysis, Extraction, Overlay, Picture, Result, Status, spoken};
@@ -54,11 +53,12 @@ fn telling_frames(analysis: &Analysis) -> Vec<(usize, String)> {
 }
 
 /// Reads an analysis's key frames from the recording that it was extracted from.
-pub async fn key_frames(analysis: &Analysis, extraction: &mut Extraction<impl Source>) -> Result<Vec<KeyFrame>> {
-    let Some(plan) = extraction.plan().cloned() else { return Ok(Vec::new()) };
+pub async fn key_frames(analysis: &Analysis, extraction: &mut Extraction) -> Result<Vec<KeyFrame>> {
+    let info = extraction.info().clone();
     let mut key_frames = Vec::new();
     for (index, caption) in telling_frames(analysis) {
-        let picture = Picture::new(&plan, index, extraction.recording().frames(index..index + 1).await?.get(0)).await?;
+        let (plan, frame) = extraction.frame(index, None).await?;
+        let picture = Picture::new(&info, &plan, index, frame).await?;
         key_frames.push(KeyFrame {
             caption,
             png: BASE64_STANDARD.encode(picture.png(KEY_FRAME_SIDE)),

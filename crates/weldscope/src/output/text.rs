@@ -41,6 +41,9 @@ impl fmt::Display for Summary {
                 &format!("{name:width$}  {flagged:3} of {judged} windows  ({role})"),
             )?;
         }
+        if let Some(celsius) = self.zone_peak_apparent_celsius {
+            line("Hottest", &format!("{celsius:.1} °C apparent, in the zone"))?;
+        }
         if let Some(detection) = &self.input.detection {
             line("Back end", &format!("{} ({})", detection.backend.to_uppercase(), detection.adapter))?;
         }

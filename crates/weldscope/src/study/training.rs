@@ -3,7 +3,7 @@ use weldscope_classify::{Model, Rig};
 
 use super::HeldOutWeld;
 use crate::judge::find_defect;
-use crate::{Error, Input, Result};
+use crate::{Error, FALSE_COLOUR, Input, Result};
 
 /// The defect that scraps a pipe. Most sound welds have a trace of the paper's other three.
 const FAILS_BY_DEFAULT: &str = "incomplete_penetration";
@@ -37,6 +37,9 @@ pub fn common_rig(inputs: &[Input], assumed: &Rig) -> Result<Rig> {
     let first = first.ok_or_else(|| Error::Invalid("there are no welds".into()))?;
     let rig = rig_of(first);
     for (input, other) in inputs.iter().map(|input| (input, rig_of(input))) {
+        if input.is_false_colour() {
+            return Err(Error::Invalid(format!("{}: {FALSE_COLOUR}", input.name)));
+        }
         let differences = [
             ("frame size", other.size != rig.size),
             ("frame rate", !rig.has_rate(other.fps)),

@@ -1,0 +1,122 @@
+use serde::Serialize;
+
+use crate::{Error, Sample, Size};
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A NumPy array.
+    Npy,
+    /// A zip of NumPy arrays.
+    Npz,
+    /// A Cedip or FLIR Altair film.
+    Ptw,
+    /// One FLIR block.
+    Fff,
+    /// FLIR blocks, end to end.
+    Seq,
+    /// FLIR blocks of JPEG-LS.
+    Csq,
+    /// A JPEG with a FLIR block inside.
+    RadiometricJpeg,
+    /// TIFF or BigTIFF.
+    Tiff,
+    /// PNG.
+    Png,
+    /// A plain JPEG.
+    Jpeg,
+    /// A matrix of numbers as text.
+    Text,
+    /// Pixels with no header.
+    Raw,
+    /// Pixels that were decoded from a video.
+    Video,
+}
+
+impl Format {
+    /// A short name in lower case.
+    pub fn name(self) -> &'static str {
+        ["npy", "npz", "ptw", "fff", "seq", "csq", "rjpeg", "tiff", "png", "jpeg", "text", "raw", "video"]
+            [self as usize]
+    }
+
+    pub(crate) fn damaged(self, cause: impl ToString) -> Error {
+        Error::Damaged { format: self, cause: cause.to_string() }
+    }
+}
+
+/// A FLIR camera's calibration.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Planck {
+    pub(crate) r1: f64,
+    pub(crate) r2: f64,
+    pub(crate) b: f64,
+    pub(crate) f: f64,
+    pub(crate) o: f64,
+}
+
+impl Planck {
+    /// The temperature in °C of a black body that would give a count. A real surface is hotter, and bright metal far hotter.
+    pub fn apparent_celsius(&self, count: f64) -> Option<f64> {
+        let kelvin = self.b / (self.r1 / (self.r2 * (count + self.o)) + self.f).ln();
+        (kelvin > 0.0 && kelvin.is_finite()).then_some(kelvin - 273.15)
+    }
+}
+
+/// What a recording holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Info {
+    /// The format of the file, or of a folder's files.
+    pub format: Format,
+    /// The size of each frame.
+    pub size: Size,
+    /// How a pixel is stored.
+    pub sample: Sample,
+    /// The number of whole frames, at least 1.
+    pub frames: usize,
+    /// How many more there should be, at the least. Above 0, the recording was cut off.
+    pub missing_frames: u64,
+    /// Stored frames a second, where the file tells.
+    pub fps: Option<f64>,
+    /// When the first frame was taken, in Unix time, where the file tells.
+    pub started: Option<f64>,
+    /// What turns counts into temperatures, where the file has it.
+    pub planck: Option<Planck>,
+    /// Whether the frames are coloured pictures. Their pixels are then brightness, and not counts.
+    pub false_colour: bool,
+}
+
+impl Info {
+    /// One whole frame, with nothing else known.
+    pub fn new(format: Format, size: Size, sample: Sample) -> Self {
+        Self {
+            format,
+            size,
+            sample,
+            frames: 1,
+            missing_frames: 0,
+            fps: None,
+            started: None,
+            planck: None,
+            false_colour: false,
+        }
+    }
+
+    /// What to call its values.
+    pub fn unit(&self) -> &'static str {
+        match self.false_colour {
+            true => "brightness",
+            false if self.sample.is_float() => "file units",
+            false => "counts",
+        }
+    }
+
+    pub(crate) fn frame_bytes(&self) -> usize {
+        self.size.pixels() * self.sample.bytes()
+    }
+
+    /// Takes the first believable of some frame rates.
+    pub(crate) fn set_rate(&mut self, candidates: impl IntoIterator<Item = f64>) {
+        self.fps = candidates.into_iter().find(|fps| (1e-5..1e7).contains(fps));
+    }
+}

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| weldscope_fuzz::read(b"PK\x03\x04", bytes));

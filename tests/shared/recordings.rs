@@ -1,0 +1,56 @@
+use crate::scratch;
+use crate::support::spatters;
+
+const FOLDER: &str = "shared/data/recordings";
+
+#[test]
+fn real_files_decode_as_listed_or_are_refused_by_name() {
+    let Some(scratch) = scratch() else { return };
+    let listed = scratch.read(&format!("{FOLDER}/expected.tsv"));
+    assert!(listed.lines().count() > 15);
+    for row in listed.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
+        let file = format!("{FOLDER}/{}", row[0]);
+        if row[1].is_empty() {
+            scratch.refuses(
+                &format!("info {file}"),
+                &[if file.ends_with(".irb") { "InfraTec" } else { "NorPix" }, "export"],
+            );
+            continue;
+        }
+        scratch.ok(&format!("convert {file} r.npy"));
+        let facts = "*a.shape[::-1], a[0].min(), a[0].max(), a[0].sum(), a[-1].sum(), a[0, 1, 2]";
+        let found = scratch.python(["-c", &format!("import numpy as np; a = np.load('r.npy'); print({facts})")]);
+        // JPEG decoders may differ by a count.
+        let tolerance = |expected: f64| if row[10].contains("JPEG decoders") { 1.0 + expected / 200.0 } else { 1e-6 };
+        for (found, expected) in found.split_whitespace().zip(&row[1..9]) {
+            let [found, expected] = [found, expected].map(|number| number.parse::<f64>().unwrap());
+            assert!((found - expected).abs() <= tolerance(expected), "{file}: {found} is not {expected}");
+        }
+    }
+}
+
+#[test]
+fn real_rates_come_from_timestamps_and_temperatures_from_the_calibration() {
+    let Some(scratch) = scratch() else { return };
+    let info = |file: &str| scratch.json(&format!("info {FOLDER}/{file} --json"));
+    for (file, fps) in [
+        ("ptw/LWIR-BBref-150C-150us.ptw", 16.67),
+        ("ptw/PyradiSampleMWIR.ptw", 33.34),
+        ("flir/SampleSEQ.seq", 1.0 / 3.967),
+        ("flir/SampleCSQ.csq", 30.0),
+    ] {
+        assert!((info(file)["fps"].as_f64().unwrap() / fps - 1.0).abs() < 0.005, "{file}");
+        assert_eq!(info(file)["missing_frames"], 0);
+    }
+    // From the constants that exiftool reads.
+    assert!((info("flir/ax8.jpg")["first_frame_apparent_celsius"][1].as_f64().unwrap() - 25.159).abs() < 0.01);
+}
+
+#[test]
+fn a_real_camera_without_a_weld_shows_no_spatter() {
+    let Some(scratch) = scratch() else { return };
+    let file = format!("{FOLDER}/ptw/PyradiSampleMWIR.ptw");
+    assert_eq!(spatters(&scratch.ok(&format!("features {file}"))), 0.0);
+    assert!(spatters(&scratch.ok(&format!("features {file} --setup published"))) > 4000.0);
+    scratch.judges(&format!("{file} --model builtin"), "none", "No weld");
+}
