@@ -14,11 +14,15 @@ use crate::blob_reader::unreadable;
 
 /// A stream that is this near behind the next read goes on, and is not opened again.
 const SKIPPED_AT_MOST: u64 = 1 << 16;
+/// A file up to this size is read once and kept, since copying it is quicker than asking the browser again.
+const KEPT_AT_MOST: f64 = (256 << 20) as f64;
 const TRANSFER_BYTES: u32 = 1 << 20;
 
 pub struct BlobStream {
     blob: Blob,
     buffer: Buffer,
+    /// The start of a short file, as far as it has been streamed.
+    kept: Vec<u8>,
     /// Where the last read ended.
     position: u64,
     stream: Option<Reader>,
@@ -44,10 +48,23 @@ extern "C" {
 
 impl BlobStream {
     pub fn new(blob: &Blob) -> Self {
-        Self { blob: blob.clone(), buffer: Buffer::default(), position: u64::MAX, stream: None }
+        Self { blob: blob.clone(), buffer: Buffer::default(), kept: Vec::new(), position: u64::MAX, stream: None }
     }
 
     async fn fill(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
+        if self.blob.size() <= KEPT_AT_MOST && range.start <= self.kept.len() as u64 + SKIPPED_AT_MOST {
+            let (known, end) = (self.kept.len() as u64, range.end);
+            if end > known {
+                self.kept.reserve_exact(self.blob.size() as usize - self.kept.len());
+                self.fetch(known..end).await?;
+                self.kept.extend_from_slice(self.buffer.bytes((end - known) as usize));
+            }
+            return Ok(&self.kept[range.start as usize..end as usize]);
+        }
+        self.fetch(range).await
+    }
+
+    async fn fetch(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
         let gap = range.start.checked_sub(self.position).filter(|&gap| gap <= SKIPPED_AT_MOST);
         let mut stream = self.stream.take().filter(|_| gap.is_some());
         if let Some((stream, gap)) = stream.as_mut().zip(gap) {
