@@ -133,7 +133,9 @@ def main() -> None:
             command = [args.weldscope, "convert", path, os.devnull, "--threads", "1"]
             ours = best_seconds(lambda command=command: subprocess.run(command, check=True))
             theirs = best_seconds(lambda path=path, read=read: read(path))
-        print(f"{name:13} {ours * 1e3:7.1f} ms  {peer:18} {theirs * 1e3:7.1f} ms  {theirs / ours:5.1f} times", flush=True)
+        print(
+            f"{name:13} {ours * 1e3:7.1f} ms  {peer:18} {theirs * 1e3:7.1f} ms  {theirs / ours:5.1f} times", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -100,7 +100,9 @@ def main() -> None:
                 verdict, flags = trial.judge(frames[weld][:at] + fault + frames[weld][at:])
             failed += verdict == "fail"
             delays.append(min((end - at for end in flags if end >= at), default=float("inf")))
-        print(f"{source} spliced in: {failed} of {len(sound)} fail, flagged after {min(delays)} to {max(delays)} frames")
+        print(
+            f"{source} spliced in: {failed} of {len(sound)} fail, flagged after {min(delays)} to {max(delays)} frames"
+        )
 
 
 if __name__ == "__main__":

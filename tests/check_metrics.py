@@ -54,7 +54,9 @@ for index, defect in enumerate(found["defects"]):
     settings, from_settings = windows[["speed_mm_s", "power_w"]], np.zeros(len(windows))
     for fold in range(4):
         held_out = (windows.fold == fold).to_numpy()
-        model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10)).fit(settings[~held_out], truth[~held_out])
+        model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10)).fit(
+            settings[~held_out], truth[~held_out]
+        )
         from_settings[held_out] = model.predict_proba(settings[held_out])[:, 1].round(12)
     check_scores(found["laser_settings"]["defects"][index], truth, from_settings, 1e-12)
 

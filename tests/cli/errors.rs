@@ -104,3 +104,36 @@ fn a_closed_pipe_ends_quietly() {
     let output = scratch.command("features good.npy").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+/// A limit on a file's size stands in for a full disk. Unless its signal is ignored, it kills the writer.
+#[test]
+#[cfg(unix)]
+fn a_full_disk_or_a_kill_harms_no_earlier_output() {
+    let scratch = with_recording();
+    scratch.ok("simulate new/good.npy --frames 90 --size 100x80");
+    scratch.ok("analyze good.npy --out out");
+    scratch.ok("convert good.npy out/copy.npy");
+    let visible = || {
+        let names = scratch
+            .list("out/good")
+            .into_iter()
+            .filter(|name| !name.starts_with('.'))
+            .map(|name| format!("good/{name}"));
+        names.chain(["copy.npy".into()]).map(|name| scratch.bytes(&format!("out/{name}"))).collect::<Vec<_>>()
+    };
+    let before = visible();
+    for (trap, exit) in [("trap '' XFSZ;", Some(2)), ("", None)] {
+        for args in
+            ["analyze new/good.npy --out out", "analyze new/good.npy --out fresh", "convert new/good.npy out/copy.npy"]
+        {
+            let mut limited = std::process::Command::new("sh");
+            limited.args([
+                "-c",
+                &format!("{trap} ulimit -c 0; ulimit -f 30; exec \"$0\" {args}"),
+                env!("CARGO_BIN_EXE_weldscope"),
+            ]);
+            assert_eq!(limited.current_dir(scratch.path("")).output().unwrap().status.code(), exit, "{args}");
+            assert!(visible() == before && !scratch.path("fresh/good").exists(), "{args}");
+        }
+    }
+}

@@ -164,6 +164,7 @@ fn other_formats_are_refused_by_name_and_wrong_text_by_line() {
         (b"\x89HDF\r\n\x1a\n", ["HDF5", "np.save"]),
         (b"\x01\x02\x03\x04", ["not a recording", "--size"]),
         (b"1,2,3\r\n4,x,6\r\n7,8,9\r\n", ["line 2", "\"x\""]),
+        (b"1,x,3\n4,5,6\n", ["line 1", "\"x\""]),
         (b"1,2,3\n4,5,6\n7,8\n", ["line 3", "2 values"]),
         (b"3,3\n1,2,3\n4,5,6\n", ["line 1", "3x2"]),
     ] {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{Scratch, backends, cells, spatters};
+use crate::support::{Scratch, backends, cells, features_csv, spatters};
 
 #[test]
 fn every_route_gives_the_same_features() {
@@ -63,11 +63,26 @@ fn a_batch_goes_on_past_a_bad_file_and_keeps_equal_stems_apart() {
         cells(&scratch.read("out/summary.csv")).iter().map(|row| [0, 1, 2, 4].map(|i| &*row[i]).join("|")).collect();
     assert_eq!(
         listed,
-        ["a/w.npy|w|none|3", "gone.npy||error|", "b/W.npy|W-3|none|4", "w-2.npy|w-2|none|5", "'=cmd.npy|'=cmd|none|6"]
+        ["w.npy|w|none|3", "gone.npy||error|", "W.npy|W-3|none|4", "w-2.npy|w-2|none|5", "'=cmd.npy|'=cmd|none|6"]
     );
     assert_eq!(
         scratch.list("out/w"),
         ["features.csv", "mine.txt", "report.html", "spatters.csv", "summary.json", "windows.csv"]
     );
     assert_eq!(scratch.list("out"), ["=cmd", "W-3", "index.html", "summary.csv", "w", "w-2"]);
+}
+
+#[test]
+fn a_model_file_of_version_1_still_predicts_what_it_did() {
+    let scratch = Scratch::new();
+    scratch.write("m", include_bytes!("../released/model-1.safetensors"));
+    let rows: Vec<_> =
+        (0..64).map(|i| [3 + i % 4, 5 + i % 7, 700 + 9 * (i % 11), 2100 + 40 * (i % 5)].map(f64::from)).collect();
+    scratch.write("w.csv", features_csv(&rows));
+    assert_eq!(scratch.analyze("w.csv --model m")["model"]["defects"][3]["skill"]["caught_from_mm"], 0.943);
+    for (found, released) in
+        cells(&scratch.read("out/w/windows.csv"))[0][2..].iter().zip([0.73810, 0.74091, 0.91480, 0.08967])
+    {
+        assert!((found.parse::<f64>().unwrap() - released).abs() < 1e-4);
+    }
 }

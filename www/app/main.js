@@ -156,12 +156,17 @@ async function useModel(file) {
  */
 async function take(files, folder) {
   say("notice", "");
+  // The last file's result must not pass for this one's, even for a moment.
+  const { style } = byId("result", HTMLElement);
+  style.visibility = "hidden";
   // A model comes alone or beside one input, and thousands of frames would be slow to ask about.
   const areModels = await Promise.all(
     files.map((file) => files.length <= 2 && call("isModel", file).catch(() => false)),
   );
   const [models, others] = [true, false].map((wanted) => files.filter((_, index) => areModels[index] === wanted));
-  if (models.length && !(await useModel(models[0]))) return;
+  const isUsable = !models.length || (await useModel(models[0]));
+  style.visibility = "";
+  if (!isUsable) return;
   if (others.length)
     await open({ name: folder ?? (others.length > 1 ? `${others.length} files` : others[0].name), files: others });
   else if (models.length) await again("input");

@@ -13,7 +13,13 @@ const COLUMNS = [
     name: "Input",
     key: (entry) => entry.name,
     cell: ({ name, folder }) =>
-      folder === null ? name : html("a", { href: `./${encodeURIComponent(folder)}/report.html` }, name),
+      folder === null
+        ? name
+        : html(
+            "a",
+            { href: `./${encodeURIComponent(folder)}/report.html` },
+            name.startsWith(folder) ? name : `${name} (${folder})`,
+          ),
   },
   { name: "Verdict", key: (entry) => WORST_FIRST.indexOf(entry.verdict), cell: (entry) => badge(entry.verdict) },
   { name: "Why", key: (entry) => entry.explanation, cell: (entry) => entry.explanation },

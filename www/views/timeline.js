@@ -8,7 +8,7 @@ import { number, place, roundSteps, titled } from "./units.js";
 const GUTTER = 48;
 const TITLE_HEIGHT = 21;
 const AXIS_HEIGHT = 34;
-const LEAST_TRACK = 24;
+const LEAST_TRACK = 21;
 
 /**
  * Styles are attributes, so that the drawing can be saved as it stands.

@@ -68,7 +68,7 @@ function spanOf(values, fromZero) {
   const [low, high] = [0.01, 0.99].map((share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0);
   const from = fromZero ? 0 : low;
   const [a, b] = roundSteps(from, Math.max(high, from + 1), 5);
-  const step = b - a || 1;
+  const step = high > from ? b - a || 1 : 1;
   return [Math.floor(from / step) * step, (Math.floor(high / step) + 1) * step];
 }
 
@@ -105,5 +105,5 @@ export function tracksOf(view) {
       },
     };
   });
-  return [...defectTracks(view), ...features];
+  return [...(view.windows.length ? defectTracks(view) : []), ...features];
 }

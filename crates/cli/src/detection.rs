@@ -13,7 +13,7 @@ use crate::args::{Backend, Detection};
 use crate::inputs::{self, about};
 use crate::terminal::{Progress, file_name};
 
-/// Below this many pixels a thread, the CPU is done before a GPU has started.
+/// Below this many pixels a thread, the CPU takes about a second, which leaves a GPU little to gain.
 const PIXELS_WORTH_A_GPU: u64 = 4_000_000_000;
 
 pub fn load_model(name: Option<&Path>) -> Result<Model> {

@@ -106,7 +106,7 @@ impl<'a> PendingFolder<'a> {
             if index == self.files.len() {
                 ensure_not_an_input(&target, self.inputs)?;
                 ensure!(!target.is_dir(), "this is a folder, not a file");
-                self.files.push((name.into(), File::create(self.staging.path().join(name))?));
+                self.files.push((name.into(), File::create(self.staging.path().join(format!("{name}.part")))?));
             }
             Ok(self.files[index].1.write_all(bytes)?)
         })
@@ -116,10 +116,13 @@ impl<'a> PendingFolder<'a> {
     pub fn finish(self) -> Result<()> {
         let names: Vec<String> = self.files.into_iter().map(|(name, _)| name).collect();
         about(&self.path, || {
-            if !self.path.exists() {
-                return Ok(fs::rename(self.staging.path(), &self.path)?);
+            let (staging, is_new) = (self.staging.path(), !self.path.exists());
+            let home = if is_new { staging } else { &self.path };
+            names.iter().try_for_each(|name| fs::rename(staging.join(format!("{name}.part")), home.join(name)))?;
+            if is_new {
+                fs::rename(staging, &self.path)?;
             }
-            Ok(names.iter().try_for_each(|name| fs::rename(self.staging.path().join(name), self.path.join(name)))?)
+            Ok(())
         })
     }
 }

@@ -84,7 +84,10 @@ impl Analysis {
         if !judge.rules.iter().any(|rule| rule.decides) {
             bars.push("No defect that may fail a weld was predicted better than a guess on held-out welds. Train on more welds, or choose another defect.".into());
         }
-        if welds.is_empty() && !input.is_false_colour() {
+        if features.len() < card.window && !input.is_false_colour() {
+            let frames = counted(features.len(), "frame");
+            bars = vec![format!("No weld can be judged in {frames}: the model looks at {} at a time.", card.window)];
+        } else if welds.is_empty() && !input.is_false_colour() {
             bars = vec![format!(
                 "No weld was found: no welding zone lasts for {} frames. Check that the laser was on and the melt pool in view.",
                 card.window
@@ -228,7 +231,7 @@ fn notes(input: &Input, judge: &Judge, flashes: &[usize]) -> Vec<String> {
         (stuck > 0).then(|| format!("{} repaired from the pixels nearby.", counted(stuck, "stuck pixel"))),
         (flashes.first()).map(|frame| {
             format!(
-                "{} too short to be a weld left out, from frame {frame} on.",
+                "Left out as too short to be a weld: {}, from frame {frame} on.",
                 counted(flashes.len(), "bright spell")
             )
         }),

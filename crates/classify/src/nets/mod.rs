@@ -19,7 +19,7 @@ use crate::ops::{Dropout, Gate};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Architecture {
-    /// A CNN-transformer of about 14,000 parameters.
+    /// A CNN-transformer of about 13,000 parameters.
     Compact,
     /// The paper's CNN-transformer.
     CnnTransformer,

@@ -25,13 +25,16 @@ pub fn files(args: &Analyze) -> Result<Exit> {
         match analyzer.file(path, &out) {
             Ok(summary) => {
                 exit = exit.max(show(&summary, &out, &args.verdicts));
-                entries.push(BatchEntry::judged(path.display().to_string(), folder, &summary));
+                entries.push(BatchEntry::judged(file_name(path), folder, &summary));
                 any_judged = true;
             }
             Err(error) => {
                 terminal::error(&error);
                 exit = Exit::Error;
-                entries.push(BatchEntry::failed(path.display().to_string(), error.root_cause().to_string()));
+                entries.push(BatchEntry::failed(
+                    file_name(path),
+                    error.chain().skip(1).map(ToString::to_string).collect::<Vec<_>>().join(": "),
+                ));
             }
         }
     }

@@ -101,6 +101,7 @@ fn matrix(lines: Vec<Line>) -> Result<(usize, Vec<f64>)> {
     if width < 2 || above.last().is_some_and(|header| header.values.is_empty() && header.cells == width) {
         return Err(Error::NotAMatrix);
     }
+    let rows = if above.last().is_some_and(|line| line.cells == width) { &lines[above.len() - 1..] } else { rows };
     let wrong = |line: &Line, cause: String| Err(Format::Text.damaged(format!("line {} {cause}", line.number)));
     // pandas numbers the columns, and by default the rows too.
     let counts_up =

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 const CUT_COLUMNS: [&str; 2] = ["section", "cut"];
 const PLACE_COLUMNS: [&str; 2] = ["frame", "position"];
-const REMARK_COLUMNS: [&str; 5] = ["", "note", "notes", "comment", "comments"];
+const REMARK_COLUMNS: [&str; 7] = ["", "remark", "remarks", "note", "notes", "comment", "comments"];
 /// The outputs have columns of these names beside the defects'.
 const RESERVED: [&str; 2] = ["start_frame", "status"];
 
