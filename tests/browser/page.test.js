@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { download, HOSTILE, launch, native, path, python, serve, shows, upload, visit } from "./support.js";
@@ -17,16 +17,20 @@ function writeLong() {
   truncateSync(path("long.npy"), 128 + 13000 * 320 * 256 * 2);
 }
 
+async function assertCloseWindows(page, expected) {
+  const found = String(await download(page, "windows.csv"));
+  const [ours, theirs] = [found, expected].map((csv) => csv.split(/[,\n]/));
+  assert.equal(ours.length, theirs.length);
+  for (const [index, cell] of ours.entries())
+    assert.ok(cell === theirs[index] || Math.abs(cell - theirs[index]) < 1e-4, cell);
+  return found;
+}
+
 async function assertSameAsNative(page, name, ...options) {
   native("analyze", name, "--out", "out", ...options);
   const expected = (file) => readFileSync(path("out", name.replace(/\.\w+$/, ""), file), "utf8");
   for (const file of ["features.csv", "spatters.csv"]) assert.equal(String(await download(page, file)), expected(file));
-  const [ours, theirs] = [String(await download(page, "windows.csv")), expected("windows.csv")].map((csv) =>
-    csv.split(/[,\n]/),
-  );
-  assert.equal(ours.length, theirs.length);
-  for (const [index, cell] of ours.entries())
-    assert.ok(cell === theirs[index] || Math.abs(cell - theirs[index]) < 1e-4, cell);
+  await assertCloseWindows(page, expected("windows.csv"));
   const summary = JSON.parse(await download(page, "summary.json"));
   assert.equal(summary.verdict, JSON.parse(expected("summary.json")).verdict);
   return summary;
@@ -157,6 +161,28 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         await page.setInputFiles("#recording", path("own.model"));
         await shows(page, "#verdict", "Pass");
         assert.equal((await assertSameAsNative(page, "table.csv", "--model", "own.model")).model.name, "own.model");
+      }));
+
+    test("each of the paper's nets gives its native probabilities", () =>
+      onPage(async (page) => {
+        const [header, ...rows] = native("features", "weld.npy")
+          .replace(/,[^,]*$/gm, "")
+          .split("\n");
+        mkdirSync(path("data"));
+        for (const [name, first] of [
+          ["a", 20],
+          ["b", 90],
+        ]) {
+          writeFileSync(path("data", `${name}.csv`), [header, ...rows.slice(first, first + 64)].join("\n"));
+        }
+        writeFileSync(path("data/labels.csv"), "weld,dent\na,0\nb,1\n");
+        for (const net of ["cnn-transformer", "transformer", "cnn", "lstm", "mlp"]) {
+          native("train", "data", "--net", net, "--window", "32", "--epochs", "1", "--out", net);
+          await page.setInputFiles("#recording", [path(net), path("data/a.csv")]);
+          await shows(page, "#model-facts", `model ${net} learnt`);
+          native("analyze", "data/a.csv", "--model", net, "--out", "out");
+          assert.match(await assertCloseWindows(page, readFileSync(path("out/a/windows.csv"), "utf8")), /,ok,0\.\d/);
+        }
       }));
 
     test("settings show on the frame at once, and reach the files only when applied", () =>

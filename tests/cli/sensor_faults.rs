@@ -25,7 +25,7 @@ fn stuck_pixels_change_no_verdict() {
     let clean_rows = rows(&scratch.read("out/clean/features.csv"));
 
     let square = |side: usize, value: u16| (0..side * side).map(|i| (40 + i % side, 50 + i / side, value)).collect();
-    let cases: [(Vec<_>, usize); 9] = [
+    let cases: [(Vec<_>, usize); 11] = [
         (vec![(100, 40, 32767)], 0),
         (vec![(100, 40, 0)], 0),
         (vec![(100, 40, 760)], 0),
@@ -34,6 +34,8 @@ fn stuck_pixels_change_no_verdict() {
         (vec![(100, 40, 32767)], FRAMES / 2),
         (square(2, 16383), 0),
         (square(3, 16383), 0),
+        (square(9, 32767), 0),
+        ((0..640).map(|i| (i / 2, i % 2, 0)).collect(), 0),
         ((0..256).map(|y| (20, y, 16383)).collect(), 0),
     ];
     for (pixels, from) in cases {
@@ -55,6 +57,11 @@ fn stuck_pixels_change_no_verdict() {
         backends().iter().map(|backend| scratch.ok(&format!("features stuck.npy --backend {backend}"))).collect();
     assert!(outputs.iter().all(|output| *output == outputs[0]));
 
+    let mut blank = scratch.bytes("clean.npy");
+    blank[128..][..2 * 320 * 256].fill(0);
+    scratch.write("blank.npy", blank);
+    assert_eq!(scratch.analyze("blank.npy")["input"]["detection"]["range"], clean["input"]["detection"]["range"]);
+
     stick(&scratch, "glitch.npy", &[(100, 40, 32767), (200, 40, 0)], FRAMES - 1);
     assert_eq!(scratch.analyze("glitch.npy")["input"]["detection"]["range"], clean["input"]["detection"]["range"]);
     assert_eq!(scratch.analyze("glitch.npy --setup published")["input"]["detection"]["range"][1], 32767.0);
@@ -68,4 +75,25 @@ fn noise_is_spatter_only_in_the_literal_setup() {
     assert_eq!(spatters(&scratch.ok("features off.npy --range 500 700")), 0.0);
     assert!(spatters(&scratch.ok("features off.npy --setup published")) > 200.0 * 1000.0);
     scratch.judges("off.npy --model builtin", "none", "No weld");
+}
+
+#[test]
+fn a_quiet_sensor_with_coarse_steps_shows_no_spatter() {
+    let scratch = Scratch::new();
+    for frames in ["(16 * (40 + noise).round()).astype('u2')", "(20 + noise / 10).round(1)"] {
+        let noise = "noise = np.random.default_rng(0).normal(0, 0.25, (20, 128, 160))";
+        scratch.python(["-c", &format!("import numpy as np; {noise}; np.save('quiet.npy', {frames})")]);
+        assert_eq!(spatters(&scratch.ok("features quiet.npy")), 0.0, "{frames}");
+    }
+}
+
+#[test]
+fn a_saturated_pool_that_stays_in_place_is_not_stuck() {
+    let scratch = Scratch::new();
+    let script = "import numpy as np; random = np.random.default_rng(0); y, x = np.mgrid[-64:64, -80:80]
+pools = random.uniform(6e4, 9e4, (40, 1, 1)) * np.exp(-(x**2 + y**2) / 32)
+np.save('coaxial.npy', (random.normal(600, 9, pools.shape) + pools).clip(0, 16383).astype('u2'))";
+    scratch.python(["-c", script]);
+    let detection = &scratch.analyze("coaxial.npy")["input"]["detection"];
+    assert_eq!((detection["stuck_pixels"].as_u64(), detection["range"][1].as_f64()), (Some(0), Some(16383.0)));
 }

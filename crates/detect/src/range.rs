@@ -11,12 +11,14 @@ pub struct RangeScan {
 }
 
 impl RangeScan {
-    /// Takes in a batch. With a survey, stuck and lone outlying pixels are left out.
+    /// Takes in a batch. With a survey, stuck pixels, lone outlying ones and blank frames are left out.
     pub async fn push(&mut self, mut frames: impl Supply, survey: Option<&Survey>) -> Result<()> {
         let (known, level) = (self.ends.or(survey.map(|survey| [survey.background; 2])), Level::new());
         let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| {
             let ends = ends.get_or_insert([frame.count(0); 2]);
-            dispatch!(level, simd => widen(simd, frame, survey, ends));
+            if survey.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
+                dispatch!(level, simd => widen(simd, frame, survey, ends));
+            }
             *ends
         };
         let widened = frames.map(|| known, widen_worker).await?;

@@ -7,7 +7,9 @@ use weldscope_frames::{Frame, Frames, Size};
 /// A slow spatter can stay on one pixel for fewer pairs of samples than this.
 const LASTING_PAIRS: usize = 3;
 /// Each round finds the rim of a cluster.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 8;
+/// A real spot has faded this far from its peak, and a small cluster has ended.
+const BEYOND: usize = 3;
 /// A trait of more than one pixel in this many belongs to the scene or the sensor, and is no fault.
 const RARE: usize = 20;
 
@@ -25,20 +27,24 @@ impl StuckPixels {
         }
         let (standing, frozen) = dispatch!(Level::new(), simd => tally(simd, samples, jump));
         let enough = (pairs / 4).max(LASTING_PAIRS).min(pairs);
-        let mut suspects: Vec<(usize, u16)> = Vec::new();
-        for (tallies, least, jump) in
-            [(frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS), jump / 4), (standing, enough, jump)]
-        {
-            let found = indexes_reaching(&tallies, least as u8);
-            if found.len() <= tallies.len() / RARE {
-                suspects.extend(found.into_iter().map(|index| (index, jump)));
-            }
-        }
+        let rare = |tallies: &[u8], least: usize| {
+            Some(indexes_reaching(tallies, least as u8)).filter(|found| found.len() <= tallies.len() / RARE)
+        };
+        let frozen = Self(rare(&frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS)).unwrap_or_default());
+        let mut suspects = [rare(&standing, enough).unwrap_or_default(), frozen.0.clone()].concat();
         for _ in 0..ROUNDS {
-            let is_stuck = |&mut (index, jump): &mut (usize, u16)| {
-                samples.iter().filter(|&frame| stuck.is_lone(frame, index, jump)).count() > enough
+            let lone_in =
+                |others: &Self, index, jump| samples.iter().filter(|&frame| others.is_lone(frame, index, jump)).count();
+            // Frozen pixels do not vouch for each other, so a cluster is judged by its rim. A saturated pool's has a skirt.
+            let is_stuck = |&mut index: &mut usize| {
+                let around = || neighbours(samples.size(), index, 1);
+                match frozen.contains(index) {
+                    true if around().all(|other| frozen.contains(other)) => around().any(|other| stuck.contains(other)),
+                    true => lone_in(&frozen, index, jump / 4) > pairs / 2,
+                    false => lone_in(&stuck, index, jump) > enough,
+                }
             };
-            let found: Vec<usize> = suspects.extract_if(.., is_stuck).map(|(index, _)| index).collect();
+            let found: Vec<usize> = suspects.extract_if(.., is_stuck).collect();
             if found.is_empty() {
                 break;
             }
@@ -59,7 +65,7 @@ impl StuckPixels {
 
     /// Whether a pixel stands more than `jump` above or below most of its neighbours, without the skirt of a real spot.
     pub fn is_lone(&self, frame: Frame<'_>, index: usize, jump: u16) -> bool {
-        let (near, far) = (self.ring(frame, index, 1), self.ring(frame, index, 3));
+        let (near, far) = (self.ring(frame, index, 1), self.ring(frame, index, BEYOND));
         let own = i32::from(frame.count(index));
         let stands_out = |sign: i32| {
             // The fourth most alike, so that a line or a square of four is still lone.
@@ -126,8 +132,8 @@ fn indexes_reaching(tallies: &[u8], least: u8) -> Vec<usize> {
 fn tally<S: Simd>(_: S, samples: Frames<'_>, jump: u16) -> (Vec<u8>, Vec<u8>) {
     let (pixels, flip) = (samples.size().pixels(), samples.encoding().flip);
     let (mut standing, mut frozen) = (vec![0u8; pixels], vec![0u8; pixels]);
-    // Off the pixel's row and column, and outside any cluster that it may be part of.
-    let apart = (ROUNDS * samples.size().width() + ROUNDS) % pixels;
+    // Off the pixel's row and column, and outside a small cluster that it may be part of.
+    let apart = (BEYOND * samples.size().width() + BEYOND) % pixels;
     for (earlier, later) in samples.iter().zip(samples.iter().skip(1)) {
         let (wrapped, shifted) = later.words.split_at(apart);
         for (start, others) in [(0, shifted), (shifted.len(), wrapped)] {

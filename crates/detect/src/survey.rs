@@ -11,7 +11,7 @@ const PROBES: usize = 8192;
 const QUIET_SHARE: f64 = 0.95;
 /// The mean magnitude of that share of a standard normal distribution.
 const QUIET_MEAN: f64 = 0.7168;
-/// The deviation of rounding to whole counts.
+/// The deviation of rounding to whole steps.
 const ROUNDING: f64 = 0.29;
 /// How many deviations set a faulty pixel apart from its neighbours.
 const OUTLIER_DEVIATIONS: f64 = 8.0;
@@ -39,6 +39,7 @@ impl Survey {
         let filter = Filter::new(setup.sigma);
         let (width, height) = (samples.size().width(), samples.size().height());
         let (mut counts, mut along_rows, mut along_columns) = (Vec::new(), Vec::new(), Vec::new());
+        let mut steps = Vec::new();
         for probe in 0..PROBES {
             // Irrational steps cover the frame evenly, and cannot fall in step with stripes.
             let place = |step: f64, side: usize| ((probe as f64 * step).fract() * side as f64) as usize;
@@ -53,10 +54,16 @@ impl Survey {
                     .unsigned_abs()
             };
             counts.push(frame.count(index));
+            steps.extend(
+                Some(frame.count(index).abs_diff(frame.count(index.saturating_sub(1)))).filter(|&step| step > 0),
+            );
             along_rows.extend((x + filter.reach() < width).then(|| response(1)));
             along_columns.extend((y + filter.reach() < height).then(|| response(width)));
         }
-        let (along_rows, along_columns) = (deviation(along_rows), deviation(along_columns));
+        // Shifted bits and rounded temperatures come in steps of many counts, and a quiet sensor flickers by one step.
+        let step = steps.iter().copied().min().filter(|_| steps.len() > PROBES / 100).unwrap_or(1);
+        let [along_rows, along_columns] =
+            [along_rows, along_columns].map(|all| deviation(all).hypot(ROUNDING * f64::from(step)));
         let jump = (OUTLIER_DEVIATIONS * along_rows.max(along_columns)).ceil() as u16;
         Self {
             noise: along_rows.min(along_columns),
@@ -71,8 +78,8 @@ impl Survey {
 fn deviation(mut magnitudes: Vec<u32>) -> f64 {
     let quiet = (magnitudes.len() as f64 * QUIET_SHARE) as usize;
     if quiet == 0 {
-        return ROUNDING;
+        return 0.0;
     }
     let sum: f64 = magnitudes.select_nth_unstable(quiet).0.iter().copied().map(f64::from).sum();
-    (sum / quiet as f64 / f64::from(Filter::SCALE) / QUIET_MEAN).hypot(ROUNDING)
+    sum / quiet as f64 / f64::from(Filter::SCALE) / QUIET_MEAN
 }
