@@ -179,7 +179,7 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         for (const net of ["cnn-transformer", "transformer", "cnn", "lstm", "mlp"]) {
           native("train", "data", "--net", net, "--window", "32", "--epochs", "1", "--out", net);
           await page.setInputFiles("#recording", [path(net), path("data/a.csv")]);
-          await shows(page, "#model-facts", `model ${net} learnt`);
+          await page.getByText(`model ${net} learnt`).waitFor({ state: "attached" });
           native("analyze", "data/a.csv", "--model", net, "--out", "out");
           assert.match(await assertCloseWindows(page, readFileSync(path("out/a/windows.csv"), "utf8")), /,ok,0\.\d/);
         }

@@ -44,7 +44,7 @@ fn every_lossless_container_gives_the_same_features_and_values() {
     let scratch = with_containers();
     scratch.write("w.raw", &scratch.bytes("w.npy")[128..]);
     ffmpeg(&scratch, "-f rawvideo -pix_fmt gray16le -s 70x45 -i w.raw -c:v ffv1 all/ffv1.mkv");
-    ffmpeg(&scratch, "-f rawvideo -pix_fmt gray14le -s 70x45 -r 500 -i w.raw -c:v ffv1 all/gray14.avi");
+    ffmpeg(&scratch, "-f rawvideo -pix_fmt gray14le -s 70x45 -r 500 -i w.raw -c:v rawvideo all/gray14.nut");
     scratch.write("all/misnamed.ptw", scratch.bytes("all/lzw.tif"));
     let expected = features(&scratch, "w.npy");
     assert!(expected.iter().any(|row| row[2] != "0"));

@@ -144,9 +144,11 @@ impl Scan {
         let t1 = or(t1, default(3, 2, 3, near + 1));
         let t2 = or(t2, default(7, 3, 5, t1));
         let t3 = or(t3, default(21, 4, 7, t2));
-        let class = |gradient: i32| {
-            gradient.signum() as i8 * [near + 1, t1, t2, t3].map(|t| i8::from(gradient.abs() >= t)).iter().sum::<i8>()
-        };
+        let mut classes = vec![0; 2 * most as usize + 1];
+        for (class, from) in (1..).zip([near + 1, t1, t2, t3]).filter(|&(_, from)| from <= most) {
+            classes[(most + from) as usize..].fill(class);
+            classes[..=(most - from) as usize].fill(-class);
+        }
 
         let range = (most + 2 * near) / (2 * near + 1) + 1;
         let bits_of = |values: i32| (values as u32).next_power_of_two().ilog2();
@@ -159,7 +161,7 @@ impl Scan {
             reset,
             error_bits: bits_of(range),
             limit: 2 * (sample_bits + sample_bits.max(8)),
-            classes: (-most..=most).map(class).collect(),
+            classes,
             contexts: [Context { magnitude: ((range + 32) / 64).max(2), bias: 0, correction: 0, count: 1 }; 367],
             run_index: 0,
         })

@@ -47,8 +47,8 @@ const REFUSED: [(Signature, &str, &str); 9] = [
     ((0, b"\x1f\x8b\x08"), "compressed with gzip", "unpack it"),
 ];
 
-/// AVI, MP4 and QuickTime, Matroska, WMV, MPEG, FLV, Y4M and GIF.
-const VIDEOS: [Signature; 11] = [
+/// AVI, MP4 and QuickTime, Matroska, WMV, MPEG, FLV, NUT, Y4M and GIF.
+const VIDEOS: [Signature; 12] = [
     (8, b"AVI "),
     (4, b"ftyp"),
     (4, b"moov"),
@@ -58,6 +58,7 @@ const VIDEOS: [Signature; 11] = [
     (0, b"\x30\x26\xb2\x75"),
     (0, b"\0\0\x01\xba"),
     (0, b"FLV\x01"),
+    (0, b"nut/multimedia"),
     (0, b"YUV4MPEG2"),
     (0, b"GIF8"),
 ];
