@@ -61,6 +61,7 @@ fn a_split_seam_passes_only_if_its_welds_are_expected() {
     assert_eq!(with_dark(63).analyze("w.csv")["welds"].as_array().unwrap().len(), 1);
     let scratch = with_dark(64);
     scratch.judges("w.csv --model builtin", "none", "--welds 2");
+    assert_eq!(scratch.analyze("w.csv --model builtin")["welds"][0]["verdict"], "none");
     scratch.judges("w.csv --model builtin --welds 2", "pass", "");
     scratch.judges("w.csv --model builtin --welds 3", "none", "3 welds were expected");
 }

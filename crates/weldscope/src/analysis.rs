@@ -93,17 +93,19 @@ impl Analysis {
                 card.window
             )];
         }
-        let mut doubts = if on_rig && !welds.is_empty() { doubts(&input, &welds, judge) } else { Vec::new() };
+        let mut doubts = Vec::new();
+        if on_rig && !welds.is_empty() {
+            doubts = doubts_about_file(&input, &welds, judge);
+            let of_a_weld = first_weld_reason(&welds);
+            withhold(welds.iter_mut().filter(|weld| weld.verdict == Verdict::Pass), &doubts);
+            doubts.extend(of_a_weld);
+        }
         if judge.model_name.is_none() && bars.is_empty() {
             let unnamed = "No model was named, so the probabilities are only indications. If the recording comes from the model's rig, say so with --model builtin.";
             bars.append(&mut doubts);
             bars.push(unnamed.into());
         }
-        if !bars.is_empty() {
-            for weld in &mut welds {
-                (weld.verdict, weld.reason) = (Verdict::None, Some(bars.join(" ")));
-            }
-        }
+        withhold(welds.iter_mut(), &bars);
 
         let failed = welds.iter().any(|weld| weld.verdict == Verdict::Fail);
         let (verdict, reason, finding) = match [bars, doubts].concat() {
@@ -168,7 +170,13 @@ impl Found {
     }
 }
 
-fn doubts(input: &Input, welds: &[WeldResult], judge: &Judge) -> Vec<String> {
+fn withhold<'a>(welds: impl Iterator<Item = &'a mut WeldResult>, reasons: &[String]) {
+    for weld in welds.filter(|_| !reasons.is_empty()) {
+        (weld.verdict, weld.reason) = (Verdict::None, Some(reasons.join(" ")));
+    }
+}
+
+fn doubts_about_file(input: &Input, welds: &[WeldResult], judge: &Judge) -> Vec<String> {
     let mut doubts =
         Vec::from_iter(input.incomplete.as_ref().map(|cause| format!("{cause} Part of the weld may be unseen.")));
     let found = welds.len();
@@ -180,11 +188,12 @@ fn doubts(input: &Input, welds: &[WeldResult], judge: &Judge) -> Vec<String> {
     } else if found < judge.welds {
         doubts.push(format!("{} welds were expected, but the recording has {found}.", judge.welds));
     }
-    let first = welds.iter().enumerate().find_map(|(index, weld)| Some((index + 1, weld.reason.as_ref()?)));
-    doubts.extend(
-        first.map(|(number, reason)| if found > 1 { format!("Weld {number}: {reason}") } else { reason.clone() }),
-    );
     doubts
+}
+
+fn first_weld_reason(welds: &[WeldResult]) -> Option<String> {
+    let (number, reason) = (1..).zip(welds).find_map(|(number, weld)| Some((number, weld.reason.as_ref()?)))?;
+    Some(if welds.len() > 1 { format!("Weld {number}: {reason}") } else { reason.clone() })
 }
 
 fn failure(welds: &[WeldResult]) -> String {
