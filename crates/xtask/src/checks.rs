@@ -7,8 +7,8 @@ use crate::shell::run;
 pub fn lint() -> Result<()> {
     install::linters()?;
     run("cargo fmt --all --check")?;
-    run("cargo fmt --manifest-path fuzz/Cargo.toml --check")?;
-    run("cargo clippy --locked --workspace --all-targets -- -D warnings")?;
+
+    run("cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
     // This also checks that everything below the two fronts builds for the browser.
     run(&format!("cargo clippy --locked --package weldscope-web --target {WASM} -- -D warnings"))?;
     run("target/venv/bin/ruff check")?;
@@ -21,6 +21,6 @@ pub fn lint() -> Result<()> {
 
 pub fn test() -> Result<()> {
     install::programs_for_tests()?;
-    run("cargo test --locked --workspace")?;
+    run("cargo test --locked --workspace --exclude weldscope-fuzz")?;
     run("node --test --test-concurrency=1 tests/browser/page.test.js tests/browser/report.test.js")
 }
