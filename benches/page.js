@@ -7,7 +7,7 @@ import { launch, serve, shows, visit } from "../tests/browser/support.js";
 
 const [recording, long] = process.argv.slice(2);
 const [browser, address] = [await launch(), await serve()];
-const ROUNDS = 5;
+const ROUNDS = 11;
 
 const files = readdirSync("target/page", { recursive: true }).filter((name) => /\.(html|js|css|svg|wasm)$/.test(name));
 const gzipped = files.reduce((sum, name) => sum + gzipSync(readFileSync(`target/page/${name}`)).length, 0);

@@ -10,6 +10,8 @@ import init, { Benchmark, Engine } from "./pkg/weldscope_web.js";
 
 /** @typedef {{ name: string, sample?: string, files?: File[], rawSize?: string }} Opening */
 
+/** Each repaint of the bar competes with reading the file. */
+const PROGRESS_MS = 200;
 const BENCHMARK_MS = 1000;
 const BENCHMARK_ROUNDS = 5;
 
@@ -102,6 +104,7 @@ const api = {
     const run = ++latestRun;
     /** @type {Blob[]} */
     const rows = [];
+    let reported = performance.now();
     await withEngine((engine) => engine.start(JSON.stringify(settings)));
     while (run === latestRun) {
       const finished = await withEngine(async (engine) => {
@@ -109,7 +112,10 @@ const api = {
         const added = /** @type {Uint8Array<ArrayBuffer> | undefined} */ (await engine.step());
         if (!added) return /** @type {Backend} */ (JSON.parse(engine.backend()));
         if (added.length) rows.push(new Blob([added]));
-        postMessage({ progress: engine.progress() });
+        if (performance.now() - reported > PROGRESS_MS) {
+          postMessage({ progress: engine.progress() });
+          reported = performance.now();
+        }
         return null;
       });
       if (finished && run === latestRun) {

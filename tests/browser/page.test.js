@@ -76,7 +76,7 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
       onPage(async (page) => {
         writeLong();
         await page.setInputFiles("#recording", path("long.npy"));
-        await page.locator("#progress[value]").waitFor();
+        await page.locator('#progress:not([value="0"])').waitFor();
         await page.click("#cancel");
         await shows(page, "#notice", "Cancelled");
         writeFileSync(path("bad.ptw"), readFileSync(path("film.ptw")).subarray(0, 300));

@@ -79,7 +79,7 @@ function showWorking(name) {
   byId("name", HTMLElement).textContent = name;
   byId("phase", HTMLElement).textContent = `Analysing ${name}`;
   document.title = `${name} · weldscope`;
-  progress.removeAttribute("value");
+  progress.value = 0;
 }
 
 /**

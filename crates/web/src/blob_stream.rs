@@ -1,4 +1,4 @@
-//! Reads a picked file from front to back, at about twice the speed of `blob_reader`.
+//! Reads a picked file from front to back, which is quicker than slice by slice.
 
 use std::io;
 use std::ops::Range;
