@@ -42,7 +42,8 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
     // An LSTM's backward pass recurses once for each of its operations.
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(64 << 20).use_current_thread();
+    let stack = if matches!(cli.command, Command::Train(_) | Command::Evaluate(_)) { 64 << 20 } else { 2 << 20 };
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(stack).use_current_thread();
     pool.num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
     match cli.command {
         Command::Analyze(args) => return commands::analyze::files(&args),
