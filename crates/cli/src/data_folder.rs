@@ -13,7 +13,7 @@ use weldscope::study::{self, LabelledWeld, Labels, same_weld};
 use weldscope::{Extraction, Input, read_features};
 
 use crate::args::Study;
-use crate::detection::Extractor;
+use crate::detection::{Extractor, load_setup};
 use crate::inputs::{self, about};
 use crate::terminal::{self, file_name};
 
@@ -85,9 +85,7 @@ impl DataFolder {
     /// Reads or extracts every weld's features.
     pub fn load(&self, args: &Study) -> Result<Dataset> {
         let setup_file = args.data.join("setup.toml");
-        let own = setup_file
-            .exists()
-            .then(|| inputs::parse(&setup_file, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes))));
+        let own = setup_file.exists().then(|| load_setup(&setup_file));
         let settings = args.detection.settings(own.transpose()?.unwrap_or_default())?;
         let size = args.detection.size.unwrap_or(Rig::PUBLISHED.size);
         let fps = args.detection.fps.or(Rig::PUBLISHED.fps.filter(|_| size == Rig::PUBLISHED.size));

@@ -23,13 +23,17 @@ pub fn load_model(name: Option<&Path>) -> Result<Model> {
     }
 }
 
+pub fn load_setup(path: &Path) -> Result<Settings> {
+    inputs::parse(path, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes)))
+}
+
 impl Detection {
     /// `auto` is what `--setup auto` stands for.
     pub fn settings(&self, auto: Settings) -> Result<Settings> {
         let mut settings = match self.setup.as_deref().filter(|name| *name != Path::new("auto")) {
             None => auto,
             Some(name) if name == Path::new("published") => Settings::PUBLISHED,
-            Some(path) => inputs::parse(path, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes)))?,
+            Some(path) => load_setup(path)?,
         };
         settings.range = self.range.as_ref().map(|ends| [ends[0], ends[1]]).or(settings.range).or(auto.range);
         let setup = &mut settings.setup;

@@ -79,8 +79,11 @@ impl Analysis {
         let on_rig = bars.is_empty();
         let Found { windows, mut welds, flashes } = Found::new(&features, judge, on_rig)?;
 
+        let peaks = features.iter().filter(|frame| frame.has_zone() && !frame.zone_peak.is_nan());
+        let hottest = peaks.map(|frame| frame.zone_peak).reduce(f64::max);
+
         // A bar rules out both verdicts, and a doubt only a pass.
-        bars.extend(misleading_range(&input, &card.rig, &features));
+        bars.extend(misleading_range(&input, &card.rig, hottest));
         if !judge.rules.iter().any(|rule| rule.decides) {
             bars.push("No defect that may fail a weld was predicted better than a guess on held-out welds. Train on more welds, or choose another defect.".into());
         }
@@ -113,7 +116,7 @@ impl Analysis {
             reasons if reasons.is_empty() => (Verdict::Pass, None, Some(ruled_out(judge))),
             reasons => (Verdict::None, Some(reasons.join(" ")), None),
         };
-        let hottest = features.iter().filter(|frame| frame.has_zone()).map(|frame| frame.zone_peak).reduce(f64::max);
+
         let summary = Summary {
             zone_peak_apparent_celsius: input
                 .detection

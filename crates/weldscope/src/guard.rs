@@ -1,7 +1,6 @@
 //! The reasons why a model does not apply to an input, each in words that an engineer can act on.
 
 use weldscope_classify::Rig;
-use weldscope_detect::Features;
 
 use crate::Input;
 
@@ -52,10 +51,9 @@ pub(crate) fn other_rig(input: &Input, rig: &Rig) -> Vec<String> {
 
 /// A model that was trained on each recording's own range is misled by a fixed one far from it: too wide a range looks
 /// just like incomplete penetration.
-pub(crate) fn misleading_range(input: &Input, rig: &Rig, features: &[Features]) -> Option<String> {
+pub(crate) fn misleading_range(input: &Input, rig: &Rig, hottest: Option<f64>) -> Option<String> {
     let [lo, hi] = input.origin.as_ref()?.fixed_range.filter(|_| rig.range.is_none())?;
-    let peaks = features.iter().filter(|frame| frame.has_zone() && !frame.zone_peak.is_nan());
-    let hottest = peaks.map(|frame| frame.zone_peak).reduce(f64::max)?;
+    let hottest = hottest?;
     let ratio = (hottest - lo) / (hi - lo);
     (!(RANGE_TOLERANCE.recip()..=RANGE_TOLERANCE).contains(&ratio)).then(|| {
         format!("The range was fixed at {lo} to {hi}, but the weld peaks at {hottest}, and the model expects the recording's own range. Leave the range unset.")

@@ -5,6 +5,7 @@ use html_escape::encode_text;
 use serde::Serialize;
 use serde_json::json;
 
+use super::view::unjudged;
 use super::{BatchEntry, View};
 use crate::{Analysis, Extraction, Overlay, Picture, Result, Status, spoken};
 
@@ -26,7 +27,7 @@ fn telling_frames(analysis: &Analysis) -> Vec<(usize, String)> {
     let stretches = || summary.welds.iter().flat_map(|weld| &weld.flagged).filter(|stretch| stretch.decides);
     let worst = stretches().max_by(|a, b| a.peak_probability.total_cmp(&b.peak_probability));
     let fault = worst.map(|at| (at.start_frame.midpoint(at.end_frame), format!("Flagged: {}", spoken(&at.defect))));
-    let unjudged = View::new(analysis).unjudged.into_iter().find(|stretch| stretch.status != Status::OtherRig);
+    let unjudged = unjudged(windows).find(|stretch| stretch.status != Status::OtherRig);
     let doubt = unjudged.map(|at| (at.start_frame.midpoint(at.end_frame), "Not judged"));
 
     let middles =

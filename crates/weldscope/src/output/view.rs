@@ -24,7 +24,7 @@ pub(super) struct Unjudged {
 pub struct View<'a> {
     summary: &'a Summary,
     windows: &'a [Window],
-    pub(super) unjudged: Vec<Unjudged>,
+    unjudged: Vec<Unjudged>,
     frames_per_point: usize,
     /// Each feature's means, with none where there was nothing to measure.
     series: BTreeMap<&'static str, Vec<Option<f32>>>,
@@ -47,21 +47,24 @@ impl<'a> View<'a> {
             };
             (name, features.chunks(frames_per_point).map(mean).collect())
         });
-        let alike = windows.chunk_by(|a, b| (a.weld, a.status) == (b.weld, b.status));
-        let unjudged = alike.filter_map(|alike| {
-            let Window { start_frame, status, out_of_range, .. } = alike[0];
-            let why = match (status, out_of_range) {
-                (Status::Ok, _) => return None,
-                (_, Some(found)) => format!(
-                    "{} too {}",
-                    spoken(found.feature.name()),
-                    if found.mean < found.range[0] { "low" } else { "high" }
-                ),
-                (Status::NoWeld, _) => "no welding zone".into(),
-                _ => "not the model's rig or settings".into(),
-            };
-            Some(Unjudged { start_frame, end_frame: alike[alike.len() - 1].end_frame, status, why })
-        });
-        Self { summary, windows, unjudged: unjudged.collect(), frames_per_point, series: series.collect() }
+        Self { summary, windows, unjudged: unjudged(windows).collect(), frames_per_point, series: series.collect() }
     }
+}
+
+pub(super) fn unjudged(windows: &[Window]) -> impl Iterator<Item = Unjudged> {
+    let alike = windows.chunk_by(|a, b| (a.weld, a.status) == (b.weld, b.status));
+    alike.filter_map(|alike| {
+        let Window { start_frame, status, out_of_range, .. } = alike[0];
+        let why = match (status, out_of_range) {
+            (Status::Ok, _) => return None,
+            (_, Some(found)) => format!(
+                "{} too {}",
+                spoken(found.feature.name()),
+                if found.mean < found.range[0] { "low" } else { "high" }
+            ),
+            (Status::NoWeld, _) => "no welding zone".into(),
+            _ => "not the model's rig or settings".into(),
+        };
+        Some(Unjudged { start_frame, end_frame: alike[alike.len() - 1].end_frame, status, why })
+    })
 }
