@@ -9,8 +9,11 @@ const ZONE_MASK = 1u;
 
 struct Params {
     weights: array<vec4<i32>, 10>,
+    // Each is the first x and y within it, then the first past it.
+    zone_region: vec4<u32>,
+    spatter_region: vec4<u32>,
     taps: i32,
-    margin: i32,
+    has_pattern: u32,
     width: u32,
     height: u32,
     row_words: u32,
@@ -19,7 +22,7 @@ struct Params {
     lo: i32,
     span: i32,
     spatter_threshold: i32,
-    zone_threshold: i32,
+    zone_from: u32,
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
@@ -57,6 +60,7 @@ struct Extent {
 @group(0) @binding(4) var<storage, read_write> parents: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> extents: array<Extent>;
 @group(0) @binding(6) var<storage, read_write> results: Results;
+@group(0) @binding(7) var<storage, read> offset_pairs: array<u32>;
 
 fn count_at(frame: u32, x: u32, y: u32) -> u32 {
     let index = y * params.width + x;
@@ -70,6 +74,16 @@ fn mask_words() -> u32 {
 
 fn mask_start(frame: u32, mask: u32) -> u32 {
     return (2u * frame + mask) * mask_words();
+}
+
+// Sets a mask where four pixels of a row pass and lie within a region. The masks start cleared.
+fn set_bits(frame: u32, mask: u32, at: vec2<u32>, region: vec4<u32>, passes: vec4<bool>) {
+    let x = at.x + vec4(0u, 1u, 2u, 3u);
+    let lanes = passes & (x >= region.xxxx) & (x < region.zzzz);
+    if any(lanes) && at.y >= region.y && at.y < region.w {
+        let bits = dot(vec4<u32>(lanes), vec4(1u, 2u, 4u, 8u));
+        atomicOr(&masks[mask_start(frame, mask) + at.y * params.row_words + at.x / 32u], bits << (at.x % 32u));
+    }
 }
 
 // The position of a mask word's first pixel.

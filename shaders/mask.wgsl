@@ -1,4 +1,4 @@
-// The four directional LoG filters, their minimum and both thresholds, four pixels at a time. The masks start cleared.
+// The four directional LoG filters, their minimum and the threshold, four pixels at a time.
 
 fn quad_word(frame: u32, column: i32, y: i32) -> u32 {
     let row_quads = 8u * params.row_words;
@@ -27,20 +27,11 @@ fn response(frame: u32, at: vec2<i32>, direction: vec2<i32>) -> vec4<i32> {
     return sum;
 }
 
-fn set_bits(frame: u32, mask: u32, quad: u32, lanes: vec4<bool>) {
-    if any(lanes) {
-        let bits = dot(vec4<u32>(lanes), vec4(1u, 2u, 4u, 8u));
-        atomicOr(&masks[mask_start(frame, mask) + quad / 8u], bits << (4u * (quad % 8u)));
-    }
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let row_quads = 8u * params.row_words;
     let at = vec2<i32>(vec2(4u * (id.x % row_quads), id.x / row_quads));
-    set_bits(id.y, ZONE_MASK, id.x, greys_at(id.y, at) > vec4(params.zone_threshold));
-
-    if at.y < params.margin || at.y >= i32(params.height) - params.margin {
+    if u32(at.y) < params.spatter_region.y || u32(at.y) >= params.spatter_region.w {
         return;
     }
     // The minimum only falls, so nearly every invocation leaves after one direction.
@@ -53,7 +44,5 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             return;
         }
     }
-    let x = at.x + vec4(0, 1, 2, 3);
-    let inside = (x >= vec4(params.margin)) & (x < vec4(i32(params.width) - params.margin));
-    set_bits(id.y, SPATTER_MASK, id.x, inside & (least > threshold));
+    set_bits(id.y, SPATTER_MASK, vec2<u32>(at), params.spatter_region, least > threshold);
 }

@@ -1,10 +1,11 @@
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use weldscope_detect::{Settings, Setup};
+use weldscope_detect::{Sensor, Settings, Setup};
 use weldscope_frames::Size;
 
-use crate::{Architecture, Feature, Scaling};
+use crate::{Architecture, Envelope, Feature, Scaling};
 
 /// The camera and the detection that a model's features came from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,15 +18,19 @@ pub struct Rig {
     pub setup: Setup,
     /// The grey range of all its recordings. Without one, each recording uses its own.
     pub range: Option<[f64; 2]>,
+    /// The camera's stuck pixels and fixed pattern, if it was calibrated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sensor: Option<Arc<Sensor>>,
 }
 
 impl Rig {
     /// The paper's rig.
-    pub const PUBLISHED: Self = Self { size: Size::PUBLISHED, fps: Some(150.0), setup: Setup::PUBLISHED, range: None };
+    pub const PUBLISHED: Self =
+        Self { size: Size::PUBLISHED, fps: Some(150.0), setup: Setup::PUBLISHED, range: None, sensor: None };
 
     /// The detection that gives its features.
     pub fn settings(&self) -> Settings {
-        Settings { setup: self.setup, range: self.range, literal: false }
+        Settings { setup: self.setup, range: self.range, sensor: self.sensor.clone(), ..Settings::default() }
     }
 
     /// Whether a frame rate is the rig's, allowing for a few dropped frames. An unknown rate is taken to be.
@@ -74,8 +79,8 @@ impl Defect {
 /// What a model file says about itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Card {
-    /// The network.
-    pub net: Architecture,
+    /// The network. A taught model has none.
+    pub net: Option<Architecture>,
     /// How many such nets are averaged.
     pub members: usize,
     /// The share of a probability that comes from the forest. At 0 there is none.
@@ -94,31 +99,70 @@ pub struct Card {
     pub defects: Vec<Defect>,
     /// The number of welds that it was trained on.
     pub training_welds: usize,
+    /// What a taught model has in place of a network and defects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<Envelope>,
 }
 
 impl Card {
-    /// The version of the model files that are written, and the newest that is read.
-    pub const FORMAT_VERSION: u64 = 1;
+    /// The newest version of model files. Version 2 only adds keys to version 1.
+    pub const FORMAT_VERSION: u64 = 2;
     /// The window lengths that a model may have.
     pub const WINDOWS: RangeInclusive<usize> = 8..=1024;
     /// The most defects that a model may have.
     pub const MAX_DEFECTS: usize = 64;
+
+    /// The card of a taught model.
+    pub fn taught(rig: Rig, window: usize, envelope: Envelope, training_welds: usize) -> Self {
+        Self {
+            net: None,
+            members: 0,
+            forest_share: 0.0,
+            rig,
+            window,
+            features: Vec::new(),
+            scaling: Scaling::Raw,
+            feature_ranges: Vec::new(),
+            defects: Vec::new(),
+            training_welds,
+            envelope: Some(envelope),
+        }
+    }
+
+    /// The earliest version that can hold it, so that earlier releases open what they can.
+    pub(crate) fn format_version(&self) -> u64 {
+        let Setup { confirm_peaks, region, zone_threshold, .. } = self.rig.setup;
+        let is_calibrated = confirm_peaks || region.is_some() || zone_threshold > 255 || self.rig.sensor.is_some();
+        1 + u64::from(is_calibrated || self.envelope.is_some())
+    }
 
     /// The frames from one window's start to the next's.
     pub fn stride(&self) -> usize {
         self.window / 2
     }
 
+    /// The frames that some windows in a row cover.
+    pub fn frames_of(&self, windows: usize) -> usize {
+        self.window + (windows - 1) * self.stride()
+    }
+
     /// Names the first part that no sound file could hold.
     pub(crate) fn fault(&self) -> Option<&'static str> {
         let is_share = |value: f64| (0.0..=1.0).contains(&value);
+        // A net needs one or more of each part, and an envelope has none.
+        let within =
+            |count: usize, most: usize| if self.net.is_some() { (1..=most).contains(&count) } else { count == 0 };
         let checks = [
             ("window", Self::WINDOWS.contains(&self.window)),
-            ("members", (1..=64).contains(&self.members) && is_share(self.forest_share)),
-            ("features", (1..=Feature::ALL.len()).contains(&self.features.len())),
+            (
+                "limits",
+                self.envelope.as_ref().is_some_and(|envelope| !envelope.limits.is_empty()) != self.net.is_some(),
+            ),
+            ("members", within(self.members, 64) && is_share(self.forest_share)),
+            ("features", within(self.features.len(), Feature::ALL.len())),
             ("feature ranges", self.feature_ranges.len() == self.features.len()),
             ("scaling", self.scaling.fits(self.features.len())),
-            ("defects", (1..=Self::MAX_DEFECTS).contains(&self.defects.len())),
+            ("defects", within(self.defects.len(), Self::MAX_DEFECTS)),
             ("thresholds", self.defects.iter().all(|defect| is_share(defect.threshold))),
             ("setup", self.rig.setup.validate().is_ok()),
         ];

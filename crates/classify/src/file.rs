@@ -26,6 +26,7 @@ struct Entry {
 enum Kind {
     Net,
     Ensemble,
+    Taught,
 }
 
 fn damaged(cause: impl ToString) -> Error {
@@ -60,8 +61,12 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Card, BTreeMap<String, Tensor>)> {
 }
 
 pub(crate) fn write(card: &Card, tensors: &BTreeMap<String, Tensor>) -> Result<Vec<u8>> {
-    let kind = if card.members == 1 && card.forest_share == 0.0 { Kind::Net } else { Kind::Ensemble };
-    let entry = Entry { format_version: Card::FORMAT_VERSION, kind, checksum: checksum(tensors), card: card.clone() };
+    let kind = match card.members {
+        0 => Kind::Taught,
+        1 if card.forest_share == 0.0 => Kind::Net,
+        _ => Kind::Ensemble,
+    };
+    let entry = Entry { format_version: card.format_version(), kind, checksum: checksum(tensors), card: card.clone() };
     let metadata = HashMap::from([(ENTRY.to_owned(), serde_json::to_string(&entry).map_err(damaged)?)]);
     safetensors::serialize(tensors, Some(metadata)).map_err(damaged)
 }

@@ -36,6 +36,18 @@ impl Feature {
         window.iter().map(|frame| self.of(frame)).sum::<f64>() / window.len() as f64
     }
 
+    /// Its mean over the frames that had something to measure, if an eighth of a window did.
+    pub fn measured_mean(self, window: &[Features]) -> Option<f64> {
+        let is_measured = |frame: &&Features| match self {
+            Self::SpatterCount => true,
+            Self::ZoneLevel => frame.has_zone(),
+            Self::SpatterArea | Self::SpatterLevel => frame.spatter_count > 0.0,
+        };
+        let frames = window.iter().filter(is_measured);
+        let count = frames.clone().count();
+        (8 * count >= window.len()).then(|| frames.map(|frame| self.of(frame)).sum::<f64>() / count as f64)
+    }
+
     /// A logarithm that also takes 0 and negative levels. Except in a count, 0 means that there was nothing to measure.
     pub(crate) fn log(self, frame: &Features) -> Option<f32> {
         let value = self.of(frame) as f32;

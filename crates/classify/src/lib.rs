@@ -1,9 +1,10 @@
 //! Predicts weld defects from windows of per-frame features.
 //!
 //! A [`Model`] is one file: its nets, its optional forest, and a [`Card`] that says which rig and which feature ranges
-//! it knows. With the `train` feature, the `train` module fits and scores models.
+//! it knows. A taught one has an [`Envelope`] in their place. With the `train` feature, the `train` module fits and scores models.
 
 mod card;
+mod envelope;
 mod error;
 mod file;
 mod forest;
@@ -15,6 +16,7 @@ mod ops;
 pub mod train;
 
 pub use card::{Card, Defect, Rig, Skill};
+pub use envelope::{Departure, Envelope, Limit};
 pub use error::{Error, Result};
 pub use inputs::{Feature, Scaling, is_welding};
 pub use model::{Model, OutOfRange, Prediction};

@@ -86,6 +86,11 @@ impl Model {
         Self::from_bytes(weldscope_models::BUILTIN)
     }
 
+    /// A model without weights, from [`Card::taught`].
+    pub fn taught(card: Card) -> Result<Self> {
+        Self::new(card, BTreeMap::new())
+    }
+
     /// Whether a file that starts with these bytes could be a model: a length, then JSON.
     pub fn may_start_with(head: &[u8]) -> bool {
         head.get(4..9) == Some(b"\0\0\0\0{")
@@ -110,10 +115,10 @@ impl Model {
         if let Some(part) = card.fault() {
             return Err(Error::Damaged(format!("it has impossible {part}")));
         }
-        let nets =
-            (0..card.members).map(|member| card.net.build(card.sizes(), &mut Saved { tensors: &tensors, member }));
+        let build = |member| Some(card.net?.build(card.sizes(), &mut Saved { tensors: &tensors, member }));
+        let nets = (0..card.members).filter_map(build);
         let nets = nets.collect::<candle_core::Result<_>>().map_err(|error| Error::Damaged(error.to_string()))?;
-        let forest = (card.forest_share > 0.0)
+        let forest = (card.forest_share > 0.0 && card.net.is_some())
             .then(|| Forest::load(&tensors, card.defects.len(), STATISTICS * card.features.len()).map(Arc::new))
             .transpose()?;
         Ok(Self { card, tensors, nets, forest })
@@ -138,9 +143,10 @@ impl Model {
         })
     }
 
-    /// Predicts each window, with no guard. The last digits can depend on how many are given at once.
+    /// Predicts each window, with no guard. A taught model predicts nothing.
+    /// The last digits can depend on how many are given at once.
     pub fn predict(&self, windows: &[&[Features]]) -> Result<Vec<Prediction>> {
-        if windows.is_empty() {
+        if windows.is_empty() || self.nets.is_empty() {
             return Ok(Vec::new());
         }
         let (input, defects) = (self.card.input(windows)?, self.card.defects.len());

@@ -4,18 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use pollster::block_on;
-use weldscope::classify::Rig;
+
 use weldscope::classify::train::Dataset;
-use weldscope::detect::{Features, Settings};
-use weldscope::frames::Size;
+use weldscope::detect::Features;
 use weldscope::study::{self, LabelledWeld, Labels, same_weld};
-use weldscope::{Extraction, Input, read_features};
+use weldscope::{Input, assumed_rig, common_rig};
 
 use crate::args::Study;
-use crate::detection::{Extractor, load_setup};
 use crate::inputs::{self, about};
+use crate::setups::load_setup;
 use crate::terminal::{self, file_name};
+use crate::welds;
 
 /// Searched in this order.
 const WELD_FOLDERS: [&str; 3] = ["features", "recordings", ""];
@@ -85,18 +84,16 @@ impl DataFolder {
     /// Reads or extracts every weld's features.
     pub fn load(&self, args: &Study) -> Result<Dataset> {
         let setup_file = args.data.join("setup.toml");
-        let own = setup_file.exists().then(|| load_setup(&setup_file));
-        let settings = args.detection.settings(own.transpose()?.unwrap_or_default())?;
-        let size = args.detection.size.unwrap_or(Rig::PUBLISHED.size);
-        let fps = args.detection.fps.or(Rig::PUBLISHED.fps.filter(|_| size == Rig::PUBLISHED.size));
-        let assumed = Rig { size, fps, setup: settings.setup, range: settings.range };
-
-        let (inputs, features): (Vec<_>, Vec<_>) = match &self.weld_files {
-            Some(paths) => read_welds(paths, settings, args)?,
-            None => self.read_authors(&args.data.join(AUTHORS_FEATURES))?,
-        }
-        .into_iter()
-        .unzip();
+        let own = setup_file.exists().then(|| load_setup(&setup_file)).transpose()?;
+        let settings = args.detection.settings(own.clone().unwrap_or_default())?;
+        let (assumed, welds) = match &self.weld_files {
+            Some(paths) => welds::read(paths, settings, own.is_none(), &args.detection)?,
+            None => (
+                assumed_rig(&settings, args.detection.size, args.detection.fps),
+                self.read_authors(&args.data.join(AUTHORS_FEATURES))?,
+            ),
+        };
+        let (inputs, features): (Vec<_>, Vec<_>) = welds.into_iter().unzip();
         for input in &inputs {
             ensure!(
                 input.incomplete.is_none(),
@@ -107,7 +104,7 @@ impl DataFolder {
         }
         let welds = self.labels.welds.iter().zip(features).map(|(weld, frames)| weld.with_frames(frames));
         let welds = about(&self.labels_path, || Ok(welds.collect::<Result<_, _>>()?))?;
-        let rig = about(&args.data, || Ok(study::common_rig(&inputs, &assumed)?))?;
+        let rig = about(&args.data, || Ok(common_rig(&inputs, &assumed)?))?;
         let mut data = Dataset { rig, defects: self.labels.defects.clone(), welds };
         let process = args.data.join("process.csv");
         if process.exists() {
@@ -125,49 +122,4 @@ impl DataFolder {
         };
         self.labels.welds.iter().map(take).collect()
     }
-}
-
-fn read_welds(paths: &[PathBuf], settings: Settings, args: &Study) -> Result<Vec<(Input, Vec<Features>)>> {
-    let mut recordings = Vec::new();
-    for path in paths {
-        recordings.extend(inputs::open_unless_table(path, args.detection.size)?.map(|_| path));
-    }
-    let settings = shared_settings(&recordings, args.detection.size, settings)?;
-    let mut extractor = Extractor::new(&args.detection)?;
-    let read = |path: &PathBuf| {
-        if !recordings.contains(&path) {
-            let (input, features) = inputs::parse(path, |bytes| read_features(&file_name(path), bytes))?;
-            return Ok((input.at_rate(args.detection.fps), features));
-        }
-        let (mut extraction, mut features) =
-            (Extraction::new(inputs::open_recording(path, args.detection.size)?, settings)?, Vec::new());
-        let input = extractor.run(path, &mut extraction, |batch, _| {
-            features.extend(batch.features);
-            Ok(())
-        })?;
-        Ok((input, features))
-    };
-    paths.iter().map(read).collect()
-}
-
-/// Features compare only under one range and one setup: the span of all recordings, and thresholds above all their noise.
-fn shared_settings(recordings: &[&PathBuf], size: Option<Size>, mut settings: Settings) -> Result<Settings> {
-    let plan = |path: &Path, settings: Settings| {
-        let mut extraction = Extraction::new(inputs::open_recording(path, size)?, settings)?;
-        while about(path, || Ok(block_on(extraction.prepare())?))? {}
-        extraction.plan().cloned().ok_or_else(|| anyhow!("{}: it has no frames", path.display()))
-    };
-    if settings.range.is_none() {
-        let ranges =
-            recordings.iter().map(|path| plan(path, settings).map(|plan| plan.range().values(plan.encoding())));
-        settings.range =
-            ranges.collect::<Result<Vec<_>>>()?.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    }
-    let mut shared = settings;
-    for path in recordings {
-        let setup = *plan(path, settings)?.setup();
-        shared.setup.spatter_threshold = shared.setup.spatter_threshold.max(setup.spatter_threshold);
-        shared.setup.zone_threshold = shared.setup.zone_threshold.max(setup.zone_threshold);
-    }
-    Ok(shared)
 }

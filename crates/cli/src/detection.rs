@@ -1,56 +1,25 @@
-//! From the detection options to settings and a back end, and from a recording to its features.
+//! From a recording to its features, on the back end that the options choose.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use pollster::block_on;
-use weldscope::classify::Model;
-use weldscope::detect::{Detector, Gpu, Settings};
+
+use weldscope::detect::{Detector, Gpu};
 use weldscope::frames::Info;
 use weldscope::{Batch, Extraction, Input};
 
 use crate::args::{Backend, Detection};
-use crate::inputs::{self, about};
+use crate::inputs::about;
+use crate::setups::AutoSetup;
 use crate::terminal::{Progress, file_name};
 
 /// Below this many pixels a thread, the CPU takes about a second, which leaves a GPU little to gain.
 const PIXELS_WORTH_A_GPU: u64 = 4_000_000_000;
 
-pub fn load_model(name: Option<&Path>) -> Result<Model> {
-    match name.filter(|name| *name != Path::new("builtin")) {
-        Some(path) => inputs::parse(path, Model::from_bytes),
-        None => Ok(Model::builtin()?),
-    }
-}
-
-pub fn load_setup(path: &Path) -> Result<Settings> {
-    inputs::parse(path, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes)))
-}
-
-impl Detection {
-    /// `auto` is what `--setup auto` stands for.
-    pub fn settings(&self, auto: Settings) -> Result<Settings> {
-        let mut settings = match self.setup.as_deref().filter(|name| *name != Path::new("auto")) {
-            None => auto,
-            Some(name) if name == Path::new("published") => Settings::PUBLISHED,
-            Some(path) => load_setup(path)?,
-        };
-        settings.range = self.range.as_ref().map(|ends| [ends[0], ends[1]]).or(settings.range).or(auto.range);
-        let setup = &mut settings.setup;
-        setup.sigma = self.sigma.unwrap_or(setup.sigma);
-        setup.spatter_threshold = self.spatter_threshold.unwrap_or(setup.spatter_threshold);
-        setup.spatter_max_side = self.max_side.unwrap_or(setup.spatter_max_side);
-        setup.zone_threshold = self.zone_threshold.unwrap_or(setup.zone_threshold);
-        setup.zone_min_area = self.zone_min_area.unwrap_or(setup.zone_min_area);
-        setup.exclusion_radius = self.radius.unwrap_or(setup.exclusion_radius);
-        settings.validate()?;
-        Ok(settings)
-    }
-}
-
 /// Runs recordings through the chosen back end, which is opened once.
 pub struct Extractor {
-    detector: Detector,
+    pub detector: Detector,
     /// Whether `auto` may still move to a GPU.
     undecided: bool,
     fps: Option<f64>,
@@ -79,17 +48,26 @@ impl Extractor {
         }
     }
 
-    /// Hands each batch to `sink`, and gives what is known about the recording.
+    /// Hands each batch to `sink`, and gives what is known about the recording. With `auto`, the settings may change.
     pub fn run(
         &mut self,
         path: &Path,
         extraction: &mut Extraction,
+        mut auto: Option<&mut AutoSetup<'_>>,
         mut sink: impl FnMut(Batch, &Input) -> Result<()>,
     ) -> Result<Input> {
         let name = file_name(path);
         let progress = Progress::new(&name);
         self.consider_gpu(extraction.info());
-        while about(path, || Ok(block_on(extraction.prepare())?))? {
+        loop {
+            if let Some(setup) = &mut auto
+                && about(path, || setup.calibrate_if_unsuited(extraction))?
+            {
+                auto = None;
+            }
+            if !about(path, || Ok(block_on(extraction.prepare())?))? {
+                break;
+            }
             progress.set(extraction.progress());
         }
         let input = extraction.describe(&name, &self.detector).at_rate(self.fps);

@@ -1,19 +1,23 @@
 //! The weldscope command line. It supplies files and a terminal, and the library does the rest.
 
 mod args;
+mod calibration_picture;
 mod checkpoints;
 mod commands;
 mod data_folder;
 mod detection;
 mod inputs;
 mod outputs;
+mod setups;
 mod terminal;
 mod video;
+mod watch;
+mod welds;
 
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::args::{Cli, Command};
 
@@ -29,15 +33,19 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     configure_libraries();
     keep_freed_memory();
-    let exit = run(cli).unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
+    ExitCode::from(exit_of(run(cli)) as u8)
+}
+
+/// Reports an error.
+fn exit_of(outcome: anyhow::Result<Exit>) -> Exit {
+    outcome.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
         // The reader of our output has seen enough.
         Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
         _ => {
             terminal::error(&error);
             Exit::Error
         }
-    });
-    ExitCode::from(exit as u8)
+    })
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
@@ -48,6 +56,14 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
     match cli.command {
         Command::Analyze(args) => return commands::analyze::files(&args),
         Command::Demo(args) => return commands::analyze::demo(&args),
+        Command::Watch(args) => return watch::run(&args),
+        Command::Calibrate(args) => commands::calibrate::run(&args),
+        Command::Teach(args) => commands::teach::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "weldscope", &mut script);
+            terminal::write(&script)
+        }
         Command::Features(args) => commands::features::run(&args),
         Command::Info(args) => commands::info::run(&args),
         Command::Convert(args) => commands::convert::file(&args),

@@ -31,6 +31,11 @@ pub fn message(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
+/// An error's text without the name of its file.
+pub fn cause(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
 pub fn error(error: &anyhow::Error) {
     message(&format!("error: {error:#}"));
 }

@@ -25,6 +25,11 @@ impl Rect {
         [self.x + self.w / 2, self.y + self.h / 2]
     }
 
+    /// The `[x, y]` of its middle, where a pixel's own centre is a whole number.
+    pub fn middle(self) -> [f32; 2] {
+        [(self.x, self.w), (self.y, self.h)].map(|(start, side)| f32::from(start) + f32::from(side - 1) / 2.0)
+    }
+
     /// Where the published data took a level: one pixel back along each odd side, cut to the frame.
     pub fn sampling_box(self) -> Self {
         let moved = |start: u16, side: u16| match start.checked_sub(side % 2) {

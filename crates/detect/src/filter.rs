@@ -65,7 +65,7 @@ impl Stages {
     /// Filters one frame.
     pub fn new(plan: &Plan, frame: Frame<'_>) -> Self {
         let (width, height) = (frame.size.width(), frame.size.height());
-        let (reach, margin) = (plan.filter.reach(), plan.filter.margin());
+        let (reach, [columns, rows]) = (plan.filter.reach(), plan.spatter_region());
         let mut scratch = Vec::new();
         let frame = plan.stuck.repaired(frame, &mut scratch);
 
@@ -74,7 +74,8 @@ impl Stages {
         let mut padded = vec![0; stride * (height + 2 * reach)];
         for y in 0..height {
             for (x, grey) in padded[row_start(y)..][..width].iter_mut().enumerate() {
-                *grey = plan.range.grey(frame.count(y * width + x));
+                let offset = plan.offsets.as_ref().map_or(0, |offsets| offsets[y * width + x]);
+                *grey = plan.range.grey(i32::from(frame.count(y * width + x)) - i32::from(offset));
             }
         }
 
@@ -91,10 +92,10 @@ impl Stages {
             }
         }
 
-        let inside = |at: usize, side: usize| at >= margin && at + margin < side;
         let threshold = plan.response_threshold();
-        let is_set =
-            |(i, &value): (usize, &i32)| value > threshold && inside(i % width, width) && inside(i / width, height);
+        let is_set = |(i, &value): (usize, &i32)| {
+            value > threshold && columns.contains(&(i % width)) && rows.contains(&(i / width))
+        };
         Self { mask: response.iter().enumerate().map(is_set).collect(), response }
     }
 }

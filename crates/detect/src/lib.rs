@@ -2,7 +2,9 @@
 //!
 //! [`Settings`] are what the user chose. A [`Survey`] and a [`RangeScan`] learn about one recording, and all three make
 //! its [`Plan`]. A [`Detector`] runs a plan over batches of frames, and each [`Detection`] gives a row of [`Features`].
+//! A [`Calibration`] finds the settings for a camera, and a [`Tracker`] links spatters from frame to frame.
 
+mod calibration;
 mod cpu;
 mod detection;
 mod detector;
@@ -10,12 +12,17 @@ mod error;
 mod features;
 mod filter;
 mod gpu;
+mod peaks;
 mod plan;
 mod range;
+mod sensor;
 mod setup;
+mod setup_file;
 mod stuck;
 mod survey;
+mod tracking;
 
+pub use calibration::{Calibration, Findings};
 pub use cpu::Cpu;
 pub use detection::{Blob, Detection, Rect};
 pub use detector::Detector;
@@ -25,5 +32,7 @@ pub use filter::{Filter, Stages};
 pub use gpu::{Adapter, Gpu};
 pub use plan::{CountRange, Plan};
 pub use range::RangeScan;
+pub use sensor::Sensor;
 pub use setup::{Settings, Setup};
 pub use survey::Survey;
+pub use tracking::{Link, Track, Tracker};

@@ -1,14 +1,21 @@
+use std::ops::Range;
+use std::sync::Arc;
+
 use weldscope_frames::{Encoding, Frames, Size};
 
 use crate::stuck::StuckPixels;
-use crate::{Error, Filter, Result, Setup, Survey};
+use crate::{Error, Filter, Rect, Result, Settings, Setup, Survey};
 
 /// A threshold this many noise deviations high is left alone, so that a clean recording keeps its setup.
 const CLEAR_OF_NOISE: f64 = 5.0;
 /// A lower one is raised to this, which noise passes in all four directions less than once in 10^10 pixels.
 const RAISED_SPATTER_THRESHOLD: f64 = 6.5;
+/// Where peaks are confirmed, the same two, in deviations of one pixel. Noise then passes a mean of nine that is over
+/// five of its own deviations high.
+const PEAKS_CLEAR_OF_NOISE: f64 = 1.4;
+pub(crate) const PEAK_THRESHOLD: f64 = 1.8;
 /// The zone is then at least this far above the background, as a melt pool is and a warm room is not.
-const RAISED_ZONE_THRESHOLD: f64 = 40.0;
+pub(crate) const POOL_DEVIATIONS: f64 = 40.0;
 
 /// The counts that become grey 0 and 255.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +46,8 @@ impl CountRange {
     }
 
     /// The grey of a count, from 0 to 255.
-    pub fn grey(self, count: u16) -> i32 {
-        (i32::from(count) - self.lo).clamp(0, self.span()) * 255 / self.span().max(1)
+    pub fn grey(self, count: impl Into<i32>) -> i32 {
+        (count.into() - self.lo).clamp(0, self.span()) * 255 / self.span().max(1)
     }
 
     pub(crate) fn lo(self) -> i32 {
@@ -51,12 +58,15 @@ impl CountRange {
         self.span.into()
     }
 
-    /// The largest count whose grey is at most `grey`. It may lie outside 16 bits.
-    pub(crate) fn last_count_of(self, grey: u32) -> i32 {
-        if self.span == 0 || grey >= 255 {
-            return i32::MAX;
-        }
-        self.lo + ((grey as i32 + 1) * self.span() - 1) / 255
+    /// The least count whose grey, going on past 255, exceeds `grey`. No count of 16 bits may reach it.
+    pub(crate) fn first_count_above(self, grey: u32) -> Option<u16> {
+        let count = i64::from(self.lo) + ((i64::from(grey) + 1) * i64::from(self.span) + 254) / 255;
+        u16::try_from(count.max(0)).ok().filter(|_| self.span > 0)
+    }
+
+    /// Counts as grey levels.
+    pub(crate) fn in_greys(self, counts: f64) -> f64 {
+        counts * 255.0 / f64::from(self.span.max(1))
     }
 }
 
@@ -68,6 +78,10 @@ pub struct Plan {
     pub(crate) encoding: Encoding,
     pub(crate) range: CountRange,
     pub(crate) filter: Filter,
+    /// Columns and rows.
+    pub(crate) region: [Range<usize>; 2],
+    /// The fixed pattern, in counts. Only the spatter mask sees the frame without it.
+    pub(crate) offsets: Option<Arc<[i16]>>,
     pub(crate) stuck: StuckPixels,
     raised_for_noise: bool,
 }
@@ -76,21 +90,62 @@ impl Plan {
     /// Runs a setup exactly as it stands.
     pub fn literal(setup: Setup, size: Size, encoding: Encoding, range: CountRange) -> Result<Self> {
         setup.validate()?;
-        let filter = Filter::new(setup.sigma);
-        Ok(Self { setup, size, encoding, range, filter, stuck: StuckPixels::default(), raised_for_noise: false })
+        Ok(Self {
+            filter: Filter::new(setup.sigma),
+            region: setup.region_in(size)?,
+            offsets: None,
+            stuck: StuckPixels::default(),
+            raised_for_noise: false,
+            setup,
+            size,
+            encoding,
+            range,
+        })
+    }
+
+    /// Runs the settings' setup, with their sensor's flaws taken out. The range is given apart, as they may have none.
+    pub fn new(settings: &Settings, size: Size, encoding: Encoding, range: CountRange) -> Result<Self> {
+        let mut plan = Self::literal(settings.setup, size, encoding, range)?;
+        if let Some(sensor) = &settings.sensor {
+            if sensor.size != size {
+                let own = sensor.size;
+                return Err(Error::Setup(format!("its frames are {size} pixels, but the setup is for a {own} camera")));
+            }
+            plan.stuck.extend(sensor.stuck.iter().copied());
+            plan.offsets = sensor.offsets(encoding).map(Arc::from);
+        }
+        Ok(plan)
     }
 
     /// Repairs the stuck pixels that a survey found, and lifts the thresholds if they lie in its noise.
     pub fn guarded_by(mut self, survey: &Survey) -> Self {
-        self.stuck = survey.stuck.clone();
-        let noise = survey.noise * 255.0 / f64::from(self.range.span().max(1));
-        if self.setup.spatter_threshold < CLEAR_OF_NOISE * noise {
-            let zone = f64::from(self.range.grey(survey.background)) + RAISED_ZONE_THRESHOLD * noise;
-            self.setup.spatter_threshold = ((RAISED_SPATTER_THRESHOLD * noise * 10.0).ceil() / 10.0).min(255.0);
-            self.setup.zone_threshold = self.setup.zone_threshold.max(zone.min(255.0) as u32);
+        self.stuck.extend(survey.stuck.indexes());
+        let noise = self.range.in_greys(survey.noise);
+        let (clear, raised) = match self.setup.confirm_peaks {
+            true => (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD),
+            false => (CLEAR_OF_NOISE, RAISED_SPATTER_THRESHOLD),
+        };
+        if self.setup.spatter_threshold < clear * noise {
+            let zone = f64::from(self.range.grey(survey.background)) + POOL_DEVIATIONS * noise;
+            self.setup.spatter_threshold = ((raised * noise * 10.0).ceil() / 10.0).min(255.0);
+            self.setup.zone_threshold = self.setup.zone_threshold.max(zone.min(65535.0) as u32);
             self.raised_for_noise = true;
         }
         self
+    }
+
+    /// The columns and rows in which the spatter mask may be set.
+    pub(crate) fn spatter_region(&self) -> [Range<usize>; 2] {
+        let (margin, sides) = (self.filter.margin(), [self.size.width(), self.size.height()]);
+        [0, 1].map(|axis| {
+            self.region[axis].start.max(margin)..self.region[axis].end.min(sides[axis].saturating_sub(margin))
+        })
+    }
+
+    /// Whether a box has its centre within the exclusion circle of a zone.
+    pub(crate) fn excludes(&self, zone: Option<Rect>, rect: Rect) -> bool {
+        let apart = |zone: Rect, axis: usize| u32::from(zone.centre()[axis].abs_diff(rect.centre()[axis]));
+        zone.is_some_and(|zone| apart(zone, 0).pow(2) + apart(zone, 1).pow(2) <= self.setup.exclusion_radius.pow(2))
     }
 
     pub(crate) fn check(&self, frames: Frames<'_>) -> Result<()> {
@@ -126,6 +181,12 @@ impl Plan {
     /// The `[x, y]` of each pixel that is replaced by its neighbours.
     pub fn stuck_pixels(&self) -> impl ExactSizeIterator<Item = [usize; 2]> {
         self.stuck.indexes().map(|index| [index % self.size.width(), index / self.size.width()])
+    }
+
+    /// The value from which a pixel belongs to the zone's mask, in the file's units.
+    pub fn zone_value(&self) -> f64 {
+        let count = f64::from(self.range.lo) + f64::from(self.setup.zone_threshold + 1) / self.range.in_greys(1.0);
+        self.encoding.value(count)
     }
 
     /// The spatter threshold in the units of a response.

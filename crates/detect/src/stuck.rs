@@ -48,11 +48,15 @@ impl StuckPixels {
             if found.is_empty() {
                 break;
             }
-            stuck.0.extend(found);
-            stuck.0.sort_unstable();
-            stuck.0.dedup();
+            stuck.extend(found);
         }
         stuck
+    }
+
+    pub fn extend(&mut self, indexes: impl IntoIterator<Item = usize>) {
+        self.0.extend(indexes);
+        self.0.sort_unstable();
+        self.0.dedup();
     }
 
     pub fn indexes(&self) -> impl ExactSizeIterator<Item = usize> {

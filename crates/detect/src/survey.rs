@@ -1,10 +1,14 @@
-use weldscope_frames::{Frames, Size};
+use std::f64::consts::SQRT_2;
+use std::ops::Range;
 
+use weldscope_frames::{Frame, Frames, Size};
+
+use crate::peaks::Corrected;
 use crate::stuck::StuckPixels;
-use crate::{Filter, Setup};
+use crate::{Filter, Settings};
 
 /// The samples are held in memory together.
-const MOST_PIXELS: usize = 4 * Size::MAX_PIXELS as usize;
+pub(crate) const MOST_PIXELS: usize = 4 * Size::MAX_PIXELS as usize;
 /// About how many pixels the noise is measured on.
 const PROBES: usize = 8192;
 /// The share of responses that count as noise. The rest may be the weld.
@@ -20,8 +24,11 @@ const OUTLIER_DEVIATIONS: f64 = 8.0;
 #[derive(Clone, Debug)]
 pub struct Survey {
     /// The deviation of the filter's response, in counts, along the quieter axis. Stripes do not get past that axis.
+    /// Where peaks are confirmed, it is [`peak_noise`].
     pub(crate) noise: f64,
     pub(crate) background: u16,
+    /// The least difference between values, in counts.
+    pub(crate) step: u16,
     /// The step to its neighbours, in counts, that noise and stripes do not give a pixel.
     pub(crate) jump: u16,
     pub(crate) stuck: StuckPixels,
@@ -34,17 +41,14 @@ impl Survey {
         (0..samples).map(move |sample| ((2 * sample + 1) as u64 * frames as u64 / (2 * samples) as u64) as usize)
     }
 
-    /// Surveys at least one frame, for a valid setup.
-    pub fn new(samples: Frames<'_>, setup: &Setup) -> Self {
-        let filter = Filter::new(setup.sigma);
+    /// Surveys at least one frame, for valid settings.
+    pub fn new(samples: Frames<'_>, settings: &Settings) -> Self {
+        let filter = Filter::new(settings.setup.sigma);
         let (width, height) = (samples.size().width(), samples.size().height());
         let (mut counts, mut along_rows, mut along_columns) = (Vec::new(), Vec::new(), Vec::new());
         let mut steps = Vec::new();
-        for probe in 0..PROBES {
-            // Irrational steps cover the frame evenly, and cannot fall in step with stripes.
-            let place = |step: f64, side: usize| ((probe as f64 * step).fract() * side as f64) as usize;
-            let (x, y) = (place(0.754_877_666, width), place(0.569_840_291, height));
-            let frame = samples.get(probe * samples.len() / PROBES);
+        let region = settings.setup.region_in(samples.size()).unwrap_or([0..width, 0..height]);
+        for (frame, [x, y]) in probes(samples, &region) {
             let index = y * width + x;
             let response = |step: usize| {
                 let terms = filter.weights().iter().enumerate();
@@ -65,13 +69,59 @@ impl Survey {
         let [along_rows, along_columns] =
             [along_rows, along_columns].map(|all| deviation(all).hypot(ROUNDING * f64::from(step)));
         let jump = (OUTLIER_DEVIATIONS * along_rows.max(along_columns)).ceil() as u16;
+        let sensor = settings.sensor.as_ref().filter(|sensor| sensor.size == samples.size());
+        let offsets = || sensor?.offsets(samples.encoding());
         Self {
-            noise: along_rows.min(along_columns),
+            noise: match settings.setup.confirm_peaks {
+                true => peak_noise(samples, offsets().as_deref(), &region, step),
+                false => along_rows.min(along_columns),
+            },
+            step,
             background: *counts.select_nth_unstable(PROBES / 2).1,
             jump,
             stuck: StuckPixels::find(samples, jump),
         }
     }
+}
+
+/// Places within some columns and rows. Irrational steps cover them evenly, and cannot fall in step with stripes.
+fn probes<'a>(samples: Frames<'a>, region: &[Range<usize>; 2]) -> impl Iterator<Item = (Frame<'a>, [usize; 2])> {
+    (0..PROBES).map(move |probe| {
+        let place =
+            |step: f64, span: &Range<usize>| span.start + ((probe as f64 * step).fract() * span.len() as f64) as usize;
+        (
+            samples.get(probe * samples.len() / PROBES),
+            [place(0.754_877_666, &region[0]), place(0.569_840_291, &region[1])],
+        )
+    })
+}
+
+/// The deviation, in counts, that independent pixels would need to make means of nine differ as they do here, along the
+/// quieter axis. So it also covers noise that neighbours share, as in a compressed or enlarged picture.
+pub(crate) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &[Range<usize>; 2], step: u16) -> f64 {
+    let (mut differences, mut counts) = ([Vec::new(), Vec::new()], Vec::new());
+    for (frame, [x, y]) in probes(samples, region) {
+        let mean = |dx, dy| Corrected { frame, offsets }.mean([x as i32 + dx, y as i32 + dy], 3);
+        let here = mean(0, 0).unwrap_or(0.0);
+        differences[0].extend(mean(3, 0).map(|there| f64::from(here - there).abs()));
+        differences[1].extend(mean(0, 3).map(|there| f64::from(here - there).abs()));
+        counts.push(f64::from(frame.count(y * frame.size.width() + x)));
+    }
+    // The lower half alone, since heavy spatter fills much of the upper.
+    let [across, down] = differences.map(|all| quantile(all, 0.4) / 0.5244 * 3.0 / SQRT_2);
+
+    // Where dark pixels are clipped, only the noise's upper tail is left to see.
+    let floor = counts.iter().copied().fold(f64::MAX, f64::min);
+    let above: Vec<f64> = counts.iter().map(|count| count - floor).filter(|&excess| excess > 0.0).collect();
+    let is_clipped = (PROBES / 100..PROBES * 3 / 4).contains(&above.len());
+    let of_tail = if is_clipped { quantile(above, 0.4) / 0.5244 } else { 0.0 };
+    across.min(down).max(of_tail).max(0.5 * f64::from(step))
+}
+
+/// The value that a share of the others lie below, or 0 if there are none.
+pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((last as f64 * share).round() as usize, f64::total_cmp).1
 }
 
 /// A trimmed mean, since a median would step by whole counts on a quiet sensor.

@@ -57,7 +57,13 @@ fn reference(plan: &Plan, frame: Frame<'_>) -> Detection {
             peak: counts(x, y, rect).max().unwrap(),
         }
     };
-    let bright = (0..frame.words.len()).map(|i| plan.range().grey(frame.count(i)) > setup.zone_threshold as i32);
+    let [lo, hi] = plan.range().values(frame.encoding).map(|value| frame.encoding.count(value) as i64);
+    let [left, top, across, down] = setup.region.map_or([0, 0, width, height], |region| region.map(i32::from));
+    let bright = (0..width * height).map(|i| {
+        let grey = (i64::from(frame.count(i as usize)) - lo) * 255 / (hi - lo).max(1);
+        let in_region = (left..left + across).contains(&(i % width)) && (top..top + down).contains(&(i / width));
+        hi > lo && grey > setup.zone_threshold.into() && in_region
+    });
     let zone = flood_fill(bright.collect(), width, height).into_iter().rev().max_by_key(|rect| rect.area());
     let zone = zone.filter(|rect| rect.area() >= setup.zone_min_area);
     let centre = |r: Rect| (f64::from(r.x + r.w / 2), f64::from(r.y + r.h / 2));
@@ -124,11 +130,11 @@ prop_compose! {
         sigma in prop_oneof![Just(1.8), Just(1.0), Just(8.0), 1.0..8.0],
         spatter_threshold in prop_oneof![Just(0.0), Just(2.0), 0.0..40.0],
         spatter_max_side in prop_oneof![1..8u32, Just(128)],
-        zone_threshold in 0..=255u32,
+        zone_threshold in 0..=300u32,
         zone_min_area in 0..30u32,
         exclusion_radius in 0..40u32,
     ) -> Setup {
-        Setup { sigma, spatter_threshold, spatter_max_side, zone_threshold, zone_min_area, exclusion_radius }
+        Setup { sigma, spatter_threshold, spatter_max_side, zone_threshold, zone_min_area, exclusion_radius, ..Setup::PUBLISHED }
     }
 }
 

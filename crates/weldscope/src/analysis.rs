@@ -1,10 +1,13 @@
 use serde::Serialize;
-use weldscope_classify::{Architecture, Rig};
-use weldscope_detect::Features;
+use weldscope_classify::{Architecture, Envelope, Rig};
+use weldscope_detect::{Features, Track};
 
-use crate::guard::{misleading_range, other_rig};
+use crate::guard::{NO_SKILL, misleading_range, other_rig};
+use crate::tally::Tally;
 use crate::verdict::SUSTAINED;
-use crate::{Event, Input, Judge, Monitor, Result, Rule, Verdict, WeldResult, Window, counted, spoken};
+use crate::{
+    Event, Input, Judge, Monitor, Result, Rule, TrackSummary, TrackUnits, Verdict, WeldResult, Window, counted, spoken,
+};
 
 /// The content of `summary.json`.
 #[derive(Clone, Debug, Serialize)]
@@ -26,6 +29,9 @@ pub struct Summary {
     /// The zone's highest apparent temperature, where the file has its calibration.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zone_peak_apparent_celsius: Option<f64>,
+    /// The spatters' flights, if they were tracked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tracks: Option<TrackSummary>,
     /// Each weld.
     pub welds: Vec<WeldResult>,
     /// The input.
@@ -41,13 +47,16 @@ pub struct ModelSummary {
     pub name: Option<String>,
     /// Whether the probabilities are only indications, since nobody vouched for the rig.
     pub indications_only: bool,
-    /// The network.
-    pub net: Architecture,
+    /// The network, unless the model was taught.
+    pub net: Option<Architecture>,
+    /// The limits, if it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<Envelope>,
     /// The frames in a window.
     pub window: usize,
     /// The number of welds that it was trained on.
     pub training_welds: usize,
-    /// The rig that it knows.
+    /// The rig that it knows, without its sensor's pixels.
     pub rig: Rig,
     /// Its defects, as they were judged.
     pub defects: Vec<Rule>,
@@ -60,6 +69,8 @@ pub struct Analysis {
     pub features: Vec<Features>,
     /// Every weld's windows.
     pub windows: Vec<Window>,
+    /// Every spatter's flight, once [`Self::with_tracks`] has given them.
+    pub tracks: Vec<Track>,
     /// The verdict and how it came about.
     pub summary: Summary,
 }
@@ -84,9 +95,7 @@ impl Analysis {
 
         // A bar rules out both verdicts, and a doubt only a pass.
         bars.extend(misleading_range(&input, &card.rig, hottest));
-        if !judge.rules.iter().any(|rule| rule.decides) {
-            bars.push("No defect that may fail a weld was predicted better than a guess on held-out welds. Train on more welds, or choose another defect.".into());
-        }
+        bars.extend((!judge.can_fail()).then(|| NO_SKILL.into()));
         if features.len() < card.window && !input.is_false_colour() {
             let frames = counted(features.len(), "frame");
             bars = vec![format!("No weld can be judged in {frames}: the model looks at {} at a time.", card.window)];
@@ -125,47 +134,58 @@ impl Analysis {
             verdict,
             reason,
             finding,
-            notes: notes(&input, judge, &flashes),
+            notes: notes(&input, judge, on_rig, &flashes),
             frames: features.len(),
             spatters: features.iter().map(|frame| frame.spatter_count).sum::<f64>() as u64,
+            tracks: None,
             welds,
             input,
             model: ModelSummary {
                 name: judge.model_name.clone(),
                 indications_only: judge.model_name.is_none(),
                 net: card.net,
+                envelope: card.envelope.clone(),
                 window: card.window,
                 training_welds: card.training_welds,
-                rig: card.rig.clone(),
+                rig: Rig { sensor: None, ..card.rig.clone() },
                 defects: judge.rules.clone(),
             },
         };
-        Ok(Self { features, windows, summary })
+        Ok(Self { features, windows, tracks: Vec::new(), summary })
+    }
+
+    /// Adds the tracks of the same recording.
+    pub fn with_tracks(mut self, tracks: Vec<Track>) -> Self {
+        let input = &self.summary.input;
+        let units = TrackUnits::new(input.detection.as_ref().and_then(|detection| detection.mm_per_pixel), input.fps);
+        self.summary.tracks = Some(TrackSummary::new(&tracks, &self.features, units));
+        Self { tracks, ..self }
     }
 }
 
 #[derive(Default)]
-struct Found {
-    windows: Vec<Window>,
-    welds: Vec<WeldResult>,
+pub(crate) struct Found {
+    pub windows: Vec<Window>,
+    pub welds: Vec<WeldResult>,
     /// The first frame of each.
-    flashes: Vec<usize>,
+    pub flashes: Vec<usize>,
 }
 
 impl Found {
-    fn new(features: &[Features], judge: &Judge, on_rig: bool) -> Result<Self> {
+    pub fn new(features: &[Features], judge: &Judge, on_rig: bool) -> Result<Self> {
         let (mut monitor, mut events) = (Monitor::new(&judge.model, on_rig), Vec::new());
         for &frame in features {
             events.append(&mut monitor.push(frame)?);
         }
-        let (mut found, mut start, mut first_window) = (Self::default(), 0, 0);
+        let (mut found, mut tally) = (Self::default(), None);
         for event in events.into_iter().chain(monitor.finish()) {
             match event {
-                Event::WeldStart { frame } => (start, first_window) = (frame, found.windows.len()),
-                Event::Window(window) => found.windows.push(window),
-                Event::WeldEnd { frame } => {
-                    found.welds.push(WeldResult::new([start, frame], &found.windows[first_window..], &judge.rules));
+                Event::WeldStart { frame } => tally = Some(Tally::new(judge, frame)),
+                Event::Window(window) => {
+                    _ = tally.as_mut().map(|tally| tally.push(&window));
+                    found.windows.push(window);
                 }
+                Event::WeldEnd { frame } => found.welds.extend(tally.take().map(|tally| tally.finish(frame).1)),
                 Event::Flash { frame } => found.flashes.push(frame),
             }
         }
@@ -219,14 +239,20 @@ fn ruled_out(judge: &Judge) -> String {
     };
     let defects: Vec<String> =
         judge.rules.iter().zip(&card.defects).filter(|(rule, _)| rule.decides).map(describe).collect();
-    let frames = card.window + (SUSTAINED - 1) * card.stride();
+    let frames = card.frames_of(SUSTAINED);
+    if judge.is_taught() {
+        let welds = card.training_welds;
+        return format!(
+            "No feature stays outside the limits of the {welds} taught welds for {frames} frames. A fault that changes none of them would not show."
+        );
+    }
     format!(
         "This rules out {} that lasts {frames} frames or longer, and nothing smaller, shorter or of another kind.",
         defects.join(" and ")
     )
 }
 
-fn notes(input: &Input, judge: &Judge, flashes: &[usize]) -> Vec<String> {
+fn notes(input: &Input, judge: &Judge, on_rig: bool, flashes: &[usize]) -> Vec<String> {
     let rig = &judge.model.card().rig;
     let stuck = input.detection.as_ref().map_or(0, |detection| detection.stuck_pixels);
     let unskilled = judge.rules.iter().filter(|rule| rule.defect.fails_weld && !rule.decides);
@@ -235,7 +261,9 @@ fn notes(input: &Input, judge: &Judge, flashes: &[usize]) -> Vec<String> {
             .simulated
             .then(|| "This weld is simulated. It illustrates the output, and is no evidence of accuracy.".into()),
         input.incomplete.clone(),
-        (rig.fps.filter(|_| input.fps.is_none()))
+        (input.detection.as_ref().and_then(|detection| detection.calibrated_because.as_ref()))
+            .map(|_| "The setup was calibrated for this camera, so there are features and tracks but no probabilities. It is saved as setup.toml.".into()),
+        (rig.fps.filter(|_| input.fps.is_none() && on_rig))
             .map(|fps| format!("The frame rate is unknown, and is assumed to be the model's {fps:.0} frames/s.")),
         (input.origin.is_none()).then(|| {
             "The table does not say how it was made, so its frame size and setup are assumed to be the model's.".into()

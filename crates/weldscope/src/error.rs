@@ -18,6 +18,9 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
+    /// One of several inputs is at fault.
+    #[error("{0}: {1}")]
+    In(String, Box<Error>),
     /// A whole table, or an option, is wrong.
     #[error("{0}")]
     Invalid(String),

@@ -1,6 +1,8 @@
+use weldscope_classify::Rig;
 use weldscope_detect::{CountRange, Detection, Detector, Features, Plan, RangeScan, Settings, Survey};
 use weldscope_frames::{Encoding, Frame, Frames, Info, Recording};
 
+use crate::guard::{TOO_NOISY, other_camera};
 use crate::{Detected, Error, Input, Origin, Result, counted};
 
 /// The bytes of frames that one step works on.
@@ -46,6 +48,7 @@ pub struct Extraction {
     /// The first frame that this phase has not seen.
     next: usize,
     own_range: Option<CountRange>,
+    calibrated_because: Option<String>,
     /// The last other settings that a frame was shown with, and their plan.
     preview: Option<(Settings, Plan)>,
 }
@@ -54,14 +57,46 @@ impl Extraction {
     /// Checks the settings. No frame is read yet.
     pub fn new(recording: Recording, settings: Settings) -> Result<Self> {
         settings.validate()?;
-        Ok(Self { recording, settings, phase: Phase::Measure(0.0), next: 0, own_range: None, preview: None })
+        Ok(Self {
+            recording,
+            settings,
+            phase: Phase::Measure(0.0),
+            next: 0,
+            own_range: None,
+            calibrated_because: None,
+            preview: None,
+        })
     }
 
     /// Starts again from the first frame, with other settings.
     pub fn restart(&mut self, settings: Settings) -> Result<()> {
         settings.validate()?;
         (self.settings, self.phase, self.next, self.preview) = (settings, Phase::Measure(0.0), 0, None);
+        self.calibrated_because = None;
         Ok(())
+    }
+
+    /// Why a rig's setup does not suit the recording. Until there is a plan, only the frame size and rate are known.
+    /// `fps` replaces the file's rate.
+    pub fn misfit(&self, rig: &Rig, fps: Option<f64>) -> Option<String> {
+        let mut reasons = other_camera(Some(self.info().size), fps.or(self.info().fps), rig);
+        reasons.extend(self.plan().is_some_and(Plan::raised_for_noise).then(|| TOO_NOISY.into()));
+        (!reasons.is_empty()).then(|| reasons.join(" "))
+    }
+
+    /// Starts again with settings that were calibrated because of a [`Self::misfit`].
+    pub fn restart_calibrated(&mut self, settings: Settings, because: String) -> Result<()> {
+        self.restart(settings).map(|()| self.calibrated_because = Some(because))
+    }
+
+    /// The recording, to take samples from.
+    pub fn recording(&mut self) -> &mut Recording {
+        &mut self.recording
+    }
+
+    /// The settings that it runs with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// What the recording holds.
@@ -88,7 +123,7 @@ impl Extraction {
 
     /// Does one step towards the plan, and says whether there was one left to do.
     pub async fn prepare(&mut self) -> Result<bool> {
-        let settings = self.settings;
+        let settings = self.settings.clone();
         self.recording.make_room_for(settings.range);
         let plan = match &mut self.phase {
             Phase::Detect(_) => return Ok(false),
@@ -124,7 +159,7 @@ impl Extraction {
         let encoding = self.recording.encoding().await?;
         let fixed = settings.range.map(|range| CountRange::of_values(range, encoding)).transpose()?;
         let range = fixed.or(self.own_range).ok_or_else(|| Error::Invalid("the range is not known yet".into()))?;
-        let plan = Plan::literal(settings.setup, self.info().size, encoding, range)?;
+        let plan = Plan::new(settings, self.info().size, encoding, range)?;
         Ok(if let Some(survey) = &survey { plan.guarded_by(survey) } else { plan })
     }
 
@@ -139,7 +174,7 @@ impl Extraction {
         for frame in samples {
             words.extend_from_slice(self.recording.frames(frame..frame + 1).await?.get(0).words);
         }
-        Ok(Some(Survey::new(Frames::new(&words, size, self.recording.encoding().await?), &settings.setup)))
+        Ok(Some(Survey::new(Frames::new(&words, size, self.recording.encoding().await?), settings)))
     }
 
     /// Does one step. Batches are empty until the plan is made, and there is none after the last frame.
@@ -161,7 +196,7 @@ impl Extraction {
     /// One frame to look at, with the plan in force or with that of other settings. Those cost no pass over the
     /// recording: unless they fix the range, it is the last one that was scanned, or else the one in force.
     pub async fn frame(&mut self, index: usize, other: Option<Settings>) -> Result<(Plan, Frame<'_>)> {
-        let mut settings = other.unwrap_or(self.settings);
+        let mut settings = other.unwrap_or_else(|| self.settings.clone());
         settings.validate()?;
         settings.range = settings.range.or(self.settings.range.filter(|_| self.own_range.is_none()));
         self.recording.make_room_for(settings.range);
@@ -189,12 +224,12 @@ impl Extraction {
             fps: info.fps,
             origin: self.plan().map(|plan| Origin {
                 setup: *plan.setup(),
-                fixed_range: self.settings.range,
-                size: info.size,
+
                 fps: info.fps,
                 frames: info.frames,
                 cut_off,
                 false_colour: info.false_colour,
+                ..Origin::new(&self.settings, info.size)
             }),
             incomplete: cut_off
                 .then(|| format!("The recording was cut off or has gaps, with at least {} missing.", missing())),
@@ -206,6 +241,8 @@ impl Extraction {
                 range: plan.range().values(plan.encoding()),
                 stuck_pixels: plan.stuck_pixels().len(),
                 raised_for_noise: plan.raised_for_noise(),
+                calibrated_because: self.calibrated_because.clone(),
+                mm_per_pixel: self.settings.mm_per_pixel,
             }),
         }
     }

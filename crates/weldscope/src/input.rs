@@ -39,6 +39,12 @@ pub struct Detected {
     pub stuck_pixels: usize,
     /// Whether the thresholds had to be raised above the noise.
     pub raised_for_noise: bool,
+    /// Why the model's setup was not used, if one was calibrated in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibrated_because: Option<String>,
+    /// What a pixel spans on the workpiece, if the user said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mm_per_pixel: Option<f64>,
 }
 
 impl Input {

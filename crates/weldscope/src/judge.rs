@@ -54,6 +54,9 @@ impl Judge {
         if options.welds == Some(0) {
             return Err(Error::Invalid("the number of welds must be at least 1".into()));
         }
+        if model.card().envelope.is_some() && (options.threshold.is_some() || !options.fail_on.is_empty()) {
+            return Err(Error::Invalid("a taught model has limits, and no threshold or defects to choose".into()));
+        }
         let defects = &model.card().defects;
         let named = options.fail_on.iter().map(|wanted| find_defect(defects.iter().map(|defect| &defect.name), wanted));
         let named: Vec<usize> = named.collect::<Result<_>>()?;
@@ -75,6 +78,15 @@ impl Judge {
         let rules =
             model.card().defects.iter().map(|defect| Rule { decides: defect.fails_weld, defect: defect.clone() });
         Self { rules: rules.collect(), model, model_name: Some("held out".into()), welds: 1 }
+    }
+
+    pub(crate) fn is_taught(&self) -> bool {
+        self.model.card().envelope.is_some()
+    }
+
+    /// Whether anything could fail a weld, without which a pass would mean nothing.
+    pub(crate) fn can_fail(&self) -> bool {
+        self.is_taught() || self.rules.iter().any(|rule| rule.decides)
     }
 
     /// The model.

@@ -1,7 +1,8 @@
 //! Defect predictions from high-speed infrared recordings of laser welding.
 //!
 //! An [`Extraction`] turns a recording into per-frame features, one batch a step. An [`Analysis`] runs a [`Monitor`]
-//! over them and gives the verdict. Nothing here blocks or touches a file, so it runs the same in a browser.
+//! over them and gives the verdict. A [`Watch`] does both for a live stream. A [`Sampler`] calibrates a new camera, and
+//! [`Teaching`] makes a model of its good welds. Nothing here blocks or touches a file, so it runs the same in a browser.
 //!
 //! ```
 //! use weldscope::detect::{Detector, Settings};
@@ -32,14 +33,20 @@ mod guard;
 mod input;
 mod judge;
 mod monitor;
+mod one_rig;
 mod origin;
 pub mod output;
 mod picture;
+mod sampler;
 mod simulate;
 #[cfg(feature = "train")]
 pub mod study;
 mod table;
+mod tally;
+mod teaching;
+mod tracking;
 mod verdict;
+mod watch;
 
 pub use analysis::{Analysis, Summary};
 pub use error::{Error, Result};
@@ -49,15 +56,27 @@ pub use guard::FALSE_COLOUR;
 pub use input::{Detected, Input};
 pub use judge::{Judge, JudgeOptions, Rule};
 pub use monitor::{Event, Monitor, Status, Window};
+pub use one_rig::{Recordings, assumed_rig, common_rig};
 pub use origin::Origin;
 pub use picture::{Overlay, Picture};
+pub use sampler::{Sampler, findings_lines, setup_toml};
 pub use simulate::{Scene, Simulation};
+pub use teaching::Teaching;
+pub use tracking::{TrackSummary, TrackUnits, Tracking};
 pub use verdict::{Stretch, Verdict, WeldResult};
+pub use watch::{AlarmKind, Notice, Totals, Watch};
 pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_frames as frames};
 
 /// A column's name as words for a person.
 pub fn spoken(name: &str) -> String {
     name.replace('_', " ")
+}
+
+/// The upper median, if there are any values.
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// A number of things, such as `1 weld` or `2 welds`.

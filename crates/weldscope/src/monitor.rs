@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use serde::Serialize;
-use weldscope_classify::{Model, OutOfRange, is_welding};
+use weldscope_classify::{Departure, Model, OutOfRange, is_welding};
 use weldscope_detect::Features;
 
-use crate::Result;
+use crate::{Result, spoken};
 
 /// A weld ends after this many frames without a zone.
 const DARK_FRAMES: usize = 64;
@@ -15,7 +15,7 @@ const DARK_FRAMES: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// It has probabilities.
+    /// It was judged.
     Ok,
     /// Over 10% of its frames have no zone.
     NoWeld,
@@ -36,10 +36,26 @@ pub struct Window {
     pub end_frame: usize,
     /// Whether it was judged.
     pub status: Status,
-    /// Each defect's probability. Empty unless it was judged.
+    /// Each defect's probability. Empty unless a trained model judged it.
     pub probabilities: Vec<f64>,
+    /// Where it lies outside what a taught model knows.
+    pub departures: Vec<Departure>,
     /// The feature that put it out of range.
     pub out_of_range: Option<OutOfRange>,
+}
+
+impl Window {
+    /// In a few words, unless it was judged.
+    pub(crate) fn why_unjudged(&self) -> Option<String> {
+        Some(match (self.status, self.out_of_range) {
+            (Status::Ok, _) => return None,
+            (_, Some(OutOfRange { feature, mean, range })) => {
+                format!("{} too {}", spoken(feature.name()), if mean < range[0] { "low" } else { "high" })
+            }
+            (Status::NoWeld, _) => "no welding zone".into(),
+            _ => "not the model's rig or settings".into(),
+        })
+    }
 }
 
 /// Something that the frames so far have settled.
@@ -77,7 +93,7 @@ struct Run {
 #[derive(Debug)]
 pub struct Monitor<'a> {
     model: &'a Model,
-    on_rig: bool,
+    pub(crate) on_rig: bool,
     frame: usize,
     welds: usize,
     run: Option<Run>,
@@ -118,12 +134,14 @@ impl<'a> Monitor<'a> {
             };
             // One at a time, so that a window's digits do not depend on how the frames arrived.
             let predictions = if status == Status::Ok { self.model.predict(&[frames])? } else { Vec::new() };
+            let envelope = card.envelope.as_ref().filter(|_| status == Status::Ok);
             events.push(Event::Window(Window {
                 weld: self.welds,
                 start_frame: run.next_window,
                 end_frame: run.next_window + card.window - 1,
                 status,
                 probabilities: predictions.into_iter().flat_map(|prediction| prediction.probabilities).collect(),
+                departures: envelope.map(|envelope| envelope.departures(frames)).unwrap_or_default(),
                 out_of_range,
             }));
             run.frames.drain(..card.stride());

@@ -1,9 +1,10 @@
 use std::fmt;
 
 use serde::Serialize;
-use weldscope_detect::Setup;
+use weldscope_detect::{Settings, Setup};
 use weldscope_frames::Size;
 
+const PATTERN: &str = "/pattern";
 const FALSE_COLOUR: &str = " false-colour";
 
 /// How features were made. It travels in a CSV as its `source` tag, so that going through one dodges no check.
@@ -11,6 +12,9 @@ const FALSE_COLOUR: &str = " false-colour";
 pub struct Origin {
     /// The constants in force.
     pub setup: Setup,
+    /// The checksum of the fixed pattern that was taken off, if one was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<u32>,
     /// The grey range, if it was fixed and not the recording's own.
     pub fixed_range: Option<[f64; 2]>,
     /// The frame size.
@@ -26,6 +30,12 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// Of frames of which nothing else is known.
+    pub(crate) fn new(settings: &Settings, size: Size) -> Self {
+        let (setup, pattern, fixed_range) = (settings.setup, settings.pattern_checksum(), settings.range);
+        Self { setup, pattern, fixed_range, size, fps: None, frames: 0, cut_off: false, false_colour: false }
+    }
+
     /// Reads a tag such as `published 320x256 150fps own-range 1500frames whole`.
     pub(crate) fn from_tag(tag: &str) -> Option<Self> {
         let tag = tag.to_ascii_lowercase();
@@ -34,8 +44,13 @@ impl Origin {
             return None;
         };
         let number = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
+        let (setup, pattern) = match setup.split_once(PATTERN) {
+            Some((setup, checksum)) => (setup, Some(u32::from_str_radix(checksum, 16).ok()?)),
+            None => (setup, None),
+        };
         Some(Self {
             false_colour,
+            pattern,
             setup: Setup::from_name(setup)?,
             size: size.parse().ok()?,
             fps: match fps {
@@ -63,7 +78,8 @@ impl fmt::Display for Origin {
         let range = self.fixed_range.map_or("own-range".into(), |[lo, hi]| format!("range{lo}..{hi}"));
         let end = if self.cut_off { "cut-off" } else { "whole" };
         let colour = if self.false_colour { FALSE_COLOUR } else { "" };
-        write!(f, "{} {} {fps} {range} {}frames {end}{colour}", self.setup, self.size, self.frames)
+        let pattern = self.pattern.map_or(String::new(), |checksum| format!("{PATTERN}{checksum:08x}"));
+        write!(f, "{}{pattern} {} {fps} {range} {}frames {end}{colour}", self.setup, self.size, self.frames)
     }
 }
 
@@ -73,18 +89,17 @@ mod tests {
 
     #[test]
     fn a_tag_reads_back_whole() {
-        let usual = Origin {
-            setup: Setup::PUBLISHED,
-            fixed_range: None,
-            size: Size::PUBLISHED,
-            fps: None,
-            frames: 9,
-            cut_off: false,
-            false_colour: false,
+        let usual = Origin { frames: 9, ..Origin::new(&Settings::default(), Size::PUBLISHED) };
+        let setup = Setup {
+            sigma: 2.25,
+            spatter_threshold: 70.3,
+            confirm_peaks: true,
+            region: Some([1, 2, 30, 40]),
+            ..Setup::PUBLISHED
         };
-        let setup = Setup { sigma: 2.25, spatter_threshold: 70.3, exclusion_radius: 0, ..Setup::PUBLISHED };
         let odd = Origin {
             setup,
+            pattern: Some(0xbeef),
             fixed_range: Some([-1.5, 900.0]),
             fps: Some(33.34),
             cut_off: true,

@@ -11,6 +11,8 @@ const MOST_BOXES: usize = 5000;
 
 /// Shades rise with `ln(1 + CONTRAST * share of the range)`, so that faint spatter shows beside the pool.
 const CONTRAST: f64 = 100.0;
+/// How many times higher than the zone's threshold a pool usually peaks.
+const POOL_OVER_ZONE: f64 = 4.0;
 /// The steps of the range that shades are looked up for.
 const STEPS: usize = 4096;
 
@@ -33,6 +35,7 @@ pub struct Overlay {
     zone_peak: Option<f64>,
     zone_peak_celsius: Option<f64>,
     exclusion_radius: u32,
+    region: Option<[u16; 4]>,
     spatter_count: usize,
     spatters: Vec<Rect>,
 }
@@ -50,8 +53,12 @@ impl Picture {
     /// Detects in one frame, whose number is `index`.
     pub async fn new(info: &Info, plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self> {
         let detection = Detector::cpu().detect(plan, Frames::from(frame)).await?.pop().unwrap_or_default();
-        let [lo, hi] = plan.range().values(frame.encoding);
+        // A calibrated range ends far below the pool.
+        let [lo, top] = plan.range().values(frame.encoding);
+        let above_pool = lo + POOL_OVER_ZONE * (plan.zone_value() - lo);
+        let hi = if plan.setup().confirm_peaks { above_pool.min(frame.encoding.value(65535.0)) } else { top };
         let [first, last] = [lo, hi].map(|value| frame.encoding.count(value).round() as i32);
+        let last = last.max(first);
         let gain = ((STEPS as i32) << 16) / (last - first).max(1);
         let shades = &*SHADES;
         let shade = |word: &u16| {
@@ -70,6 +77,7 @@ impl Picture {
             zone_peak,
             zone_peak_celsius: info.planck.and_then(|planck| planck.apparent_celsius(zone_peak?)),
             exclusion_radius: plan.setup().exclusion_radius,
+            region: plan.setup().region,
             spatter_count: detection.spatters.len(),
             spatters: detection.spatters.iter().take(MOST_BOXES).map(|blob| blob.rect).collect(),
         };

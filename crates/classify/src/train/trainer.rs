@@ -64,7 +64,8 @@ impl<'a> Trainer<'a> {
             skill: None,
         };
         let card = Card {
-            net: recipe.net,
+            net: Some(recipe.net),
+            envelope: None,
             members: if published { 1 } else { MEMBERS },
             forest_share: if published { 0.0 } else { FOREST_SHARE },
             rig: data.rig.clone(),
@@ -76,7 +77,8 @@ impl<'a> Trainer<'a> {
             training_welds: welds.len(),
         };
         let decay = if published { PUBLISHED_WEIGHT_DECAY } else { WEIGHT_DECAY };
-        let learner = |member| Learner::new(card.net, card.sizes(), DType::F32, decay, stream(recipe.seed, member + 1));
+        let learner =
+            |member| Learner::new(recipe.net, card.sizes(), DType::F32, decay, stream(recipe.seed, member + 1));
         let learners = (0..card.members).map(learner).collect::<candle_core::Result<_>>()?;
         let forest = (!published).then(|| grow_forest(&welding, recipe));
         Ok(Self { recipe, card, samples: if published { all } else { welding }, learners, forest, epochs_done: 0 })

@@ -6,11 +6,14 @@ use pollster::block_on;
 use weldscope::detect::Settings;
 use weldscope::frames::Recording;
 use weldscope::output::{self, BatchEntry, KeyFrame, SPATTERS_HEADER};
-use weldscope::{Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Verdict, read_features};
+use weldscope::{
+    Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Tracking, Verdict, read_features,
+};
 
 use crate::args::{Analyze, Demo, Detection, Verdicts};
-use crate::detection::{Extractor, load_model};
+use crate::detection::Extractor;
 use crate::outputs::PendingFolder;
+use crate::setups::{AutoSetup, load_model};
 use crate::terminal::{self, file_name};
 use crate::{Exit, inputs};
 
@@ -31,10 +34,7 @@ pub fn files(args: &Analyze) -> Result<Exit> {
             Err(error) => {
                 terminal::error(&error);
                 exit = Exit::Error;
-                entries.push(BatchEntry::failed(
-                    file_name(path),
-                    error.chain().skip(1).map(ToString::to_string).collect::<Vec<_>>().join(": "),
-                ));
+                entries.push(BatchEntry::failed(file_name(path), terminal::cause(&error)));
             }
         }
     }
@@ -79,12 +79,13 @@ fn folder_names(inputs: &[PathBuf]) -> Vec<String> {
 /// The files matter more than the terminal, so a closed pipe neither stops a batch nor hides a failed check.
 fn show(summary: &Summary, out: &Path, verdicts: &Verdicts) -> Exit {
     let _ = terminal::print(&format!("{summary}  Report    {}\n", out.join("report.html").display()));
-    if verdicts.check && summary.verdict != Verdict::Pass { Exit::CheckFailed } else { Exit::Done }
+    if verdicts.rules.check && summary.verdict != Verdict::Pass { Exit::CheckFailed } else { Exit::Done }
 }
 
 struct Analyzer<'a> {
     judge: Judge,
     settings: Settings,
+    auto: Option<AutoSetup<'a>>,
     extractor: Extractor,
     detection: &'a Detection,
     speed: Option<f64>,
@@ -100,7 +101,16 @@ impl<'a> Analyzer<'a> {
     ) -> Result<Self> {
         let judge = Judge::new(load_model(verdicts.model.as_deref())?, &options)?;
         let settings = detection.settings(judge.model().card().rig.settings())?;
-        Ok(Self { judge, settings, extractor: Extractor::new(detection)?, detection, speed: verdicts.speed, inputs })
+        let auto = AutoSetup::new(detection, &judge.model().card().rig, inputs);
+        Ok(Self {
+            judge,
+            settings,
+            auto,
+            extractor: Extractor::new(detection)?,
+            detection,
+            speed: verdicts.speed,
+            inputs,
+        })
     }
 
     fn file(&mut self, path: &Path, out: &Path) -> Result<Summary> {
@@ -122,14 +132,21 @@ impl<'a> Analyzer<'a> {
         out: &Path,
         mark: fn(Input) -> Input,
     ) -> Result<Summary> {
-        let (mut extraction, mut features) = (Extraction::new(recording, self.settings)?, Vec::new());
+        let (mut extraction, mut features) = (Extraction::new(recording, self.settings.clone())?, Vec::new());
+        let mut tracking = Tracking::new(extraction.info().size);
         let mut folder = PendingFolder::new(out, self.inputs)?;
         folder.append("spatters.csv", SPATTERS_HEADER)?;
-        let input = self.extractor.run(path, &mut extraction, |batch, _| {
+        let input = self.extractor.run(path, &mut extraction, self.auto.as_mut(), |batch, _| {
             features.extend_from_slice(&batch.features);
-            folder.append("spatters.csv", &output::spatters_rows(&batch))
+            folder.append("spatters.csv", &tracking.push(&batch))
         })?;
+        let (last_rows, tracks) = tracking.finish();
+        folder.append("spatters.csv", &last_rows)?;
+        if let Some(setup) = self.auto.as_ref().and_then(|auto| auto.file_for(&extraction)) {
+            folder.append("setup.toml", setup.as_bytes())?;
+        }
         let analysis = Analysis::new(mark(input), features, &self.judge).with_context(|| file_name(path))?;
+        let analysis = analysis.with_tracks(tracks);
         let key_frames = block_on(output::key_frames(&analysis, &mut extraction)).with_context(|| file_name(path))?;
         self.save(analysis, &key_frames, folder)
     }

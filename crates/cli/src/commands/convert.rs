@@ -1,9 +1,9 @@
 use std::path::Path;
 use std::slice;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use pollster::block_on;
-use weldscope::frames::{Info, Recording, npy_header};
+use weldscope::frames::{Encoding, Info, Recording, npy_header};
 use weldscope::{FALSE_COLOUR, Simulation};
 
 use crate::args::{Convert, Simulate};
@@ -13,7 +13,34 @@ use crate::terminal::{self, Progress, file_name};
 
 const BYTES_A_THREAD: usize = 512 << 10;
 
+/// Counts as they are, since scaled ones would not match a model's range.
+fn stream(path: &Path, mut recording: Recording) -> Result<()> {
+    let not_counts = || anyhow!("{}: only whole numbers from 0 to 65,535 can be streamed", path.display());
+    let mut batch = recording.batch_from(0, 256 << 10);
+    while !batch.is_empty() {
+        let frames = about(path, || Ok(block_on(recording.frames(batch.clone()))?))?;
+        let (Encoding { flip, offset, scale }, mut words) = (frames.encoding(), Vec::new());
+        frames.iter().for_each(|frame| words.extend(frame.words.iter().map(|word| word ^ flip)));
+        let (least, most) =
+            words.iter().fold((u16::MAX, 0), |(least, most), &count| (least.min(count), most.max(count)));
+        if scale != 1.0
+            || offset.fract() != 0.0
+            || f64::from(least) + offset < 0.0
+            || f64::from(most) + offset > 65535.0
+        {
+            return Err(not_counts());
+        }
+        words.iter_mut().for_each(|word| *word = word.wrapping_add(offset as i32 as u16).to_le());
+        terminal::write(bytemuck::cast_slice(&words))?;
+        batch = recording.batch_from(batch.end, 256 << 10);
+    }
+    Ok(())
+}
+
 pub fn file(args: &Convert) -> Result<()> {
+    if args.out == Path::new("-") {
+        return stream(&args.input, inputs::open_recording(&args.input, args.size)?);
+    }
     let recording = inputs::open_recording(&args.input, args.size)?;
     let Info { missing_frames: missing, false_colour, .. } = *recording.info();
     save(recording, &args.input, PendingFile::new(&args.out, slice::from_ref(&args.input))?)?;

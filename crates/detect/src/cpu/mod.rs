@@ -2,7 +2,9 @@
 
 mod bitmap;
 mod label;
-mod masks;
+mod lanes;
+mod screen;
+mod spatter_mask;
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -10,10 +12,12 @@ use std::fmt;
 use fearless_simd::{Level, dispatch, prelude::*};
 use weldscope_frames::{Frame, Supply};
 
+use self::bitmap::Bitmap;
 use self::label::Labeller;
-use self::masks::Masks;
+use self::screen::Screen;
+use self::spatter_mask::Kernel;
 
-use crate::{Blob, Detection, Plan, Rect, Result};
+use crate::{Blob, Detection, Plan, Rect, Result, peaks};
 
 /// The CPU back end. Natively, it spreads frames over rayon's current pool.
 #[derive(Clone, Copy, Debug)]
@@ -52,12 +56,15 @@ impl Cpu {
     }
 
     pub(crate) async fn detect(&self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
-        let scratch = || (Vec::new(), Masks::new(plan), Labeller::default());
-        let detections = frames.map(scratch, |(copy, masks, labeller), frame| {
+        let kernel = Kernel::new(plan);
+        let scratch = || (Vec::new(), Screen::new(plan), Bitmap::new(plan.size), Labeller::default());
+        let detections = frames.map(scratch, |(copy, screen, mask, labeller), frame| {
             plan.check(frame.into())?;
             let frame = plan.stuck.repaired(frame, copy);
-            dispatch!(self.level, simd => masks::fill(simd, masks, frame.words));
-            Ok(select(plan, frame, masks, labeller))
+            dispatch!(self.level, simd => screen::read(simd, screen, frame, mask));
+            let zone = select_zone(plan, labeller.take_boxes(mask));
+            dispatch!(self.level, simd => spatter_mask::fill(simd, &kernel, screen, (frame.words, zone), mask));
+            Ok(select_spatters(plan, frame, zone, labeller.take_boxes(mask)))
         });
         detections.await?.into_iter().collect()
     }
@@ -75,20 +82,17 @@ impl fmt::Display for Cpu {
     }
 }
 
-fn select(plan: &Plan, frame: Frame<'_>, masks: &mut Masks, labeller: &mut Labeller) -> Detection {
-    let setup = &plan.setup;
-    let largest = labeller.take_boxes(&mut masks.zone).min_by_key(|rect| (Reverse(rect.area()), *rect));
-    let zone = largest.filter(|rect| rect.area() >= setup.zone_min_area);
-    let is_excluded = |rect: &Rect| {
-        let apart = |zone: Rect, axis: usize| u32::from(zone.centre()[axis].abs_diff(rect.centre()[axis]));
-        zone.is_some_and(|zone| apart(zone, 0).pow(2) + apart(zone, 1).pow(2) <= setup.exclusion_radius.pow(2))
-    };
-    let mut spatters: Vec<Blob> = labeller
-        .take_boxes(&mut masks.spatter)
-        .filter(|rect| u32::from(rect.w.max(rect.h)) <= setup.spatter_max_side && !is_excluded(rect))
+fn select_zone(plan: &Plan, boxes: impl Iterator<Item = Rect>) -> Option<Rect> {
+    boxes.min_by_key(|rect| (Reverse(rect.area()), *rect)).filter(|rect| rect.area() >= plan.setup.zone_min_area)
+}
+
+fn select_spatters(plan: &Plan, frame: Frame<'_>, zone: Option<Rect>, boxes: impl Iterator<Item = Rect>) -> Detection {
+    let mut spatters: Vec<Blob> = boxes
+        .filter(|rect| u32::from(rect.w.max(rect.h)) <= plan.setup.spatter_max_side && !plan.excludes(zone, *rect))
         .map(|rect| measure(frame, rect))
         .collect();
     spatters.sort_unstable_by_key(|blob| blob.rect);
+    peaks::confirm(plan, frame, &mut spatters);
     Detection { zone: zone.map(|rect| measure(frame, rect)), spatters }
 }
 

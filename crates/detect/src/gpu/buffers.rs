@@ -43,6 +43,7 @@ pub(super) struct Buffers {
     pub capacity: Capacity,
     pub params: Buffer,
     pub pixels: Buffer,
+    pub pattern: Buffer,
     pub masks: Buffer,
     pub results: Buffer,
     pub bind_group: wgpu::BindGroup,
@@ -67,14 +68,14 @@ impl Buffers {
             ty: wgpu::BindingType::Buffer {
                 ty: match binding {
                     0 => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: binding == 1 },
+                    _ => wgpu::BufferBindingType::Storage { read_only: matches!(binding, 1 | 7) },
                 },
                 has_dynamic_offset: false,
                 min_binding_size: None,
             },
             count: None,
         };
-        let entries: Vec<_> = (0..7).map(entry).collect();
+        let entries: Vec<_> = (0..8).map(entry).collect();
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }
 
@@ -83,18 +84,19 @@ impl Buffers {
         let storage = |label, bytes, usage| buffer(device, label, bytes, usage | Usage::STORAGE);
         let params = buffer(device, "params", size_of::<Params>(), Usage::UNIFORM | Usage::COPY_DST);
         let pixels = storage("pixels", capacity.frames * capacity.size.pixels().div_ceil(2) * 4, Usage::COPY_DST);
+        let pattern = storage("pattern", capacity.size.pixels().div_ceil(2) * 4, Usage::COPY_DST);
         let grey = storage("grey", words * 32, Usage::empty());
         let masks = storage("masks", words * 2 * 4, Usage::COPY_DST);
         let parents = storage("parents", words * 2 * 16 * 4, Usage::empty());
         let extents = storage("extents", words * EXTENT_BYTES_PER_WORD, Usage::empty());
         let results = storage("results", capacity.results_bytes(), Usage::COPY_DST | Usage::COPY_SRC);
         let entries: Vec<_> = (0..)
-            .zip([&params, &pixels, &grey, &masks, &parents, &extents, &results])
+            .zip([&params, &pixels, &grey, &masks, &parents, &extents, &results, &pattern])
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
         let bind_group =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        Self { capacity, params, pixels, masks, results, bind_group, readbacks: Vec::new() }
+        Self { capacity, params, pixels, pattern, masks, results, bind_group, readbacks: Vec::new() }
     }
 
     /// A buffer to copy the results into. [`Self::recycle`] gives it back.

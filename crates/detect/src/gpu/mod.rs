@@ -14,7 +14,7 @@ use weldscope_shaders::{Grid, STAGES, WORKGROUP};
 pub use self::adapter::Adapter;
 use self::buffers::{Buffers, Capacity, MAX_MASK_WORDS, mask_words};
 use self::shared::{Params, Record};
-use crate::{Detection, Error, Plan, Result};
+use crate::{Detection, Error, Plan, Result, peaks};
 
 /// Submissions under way at once, so that upload, compute and readback overlap.
 const IN_FLIGHT: usize = 3;
@@ -105,6 +105,12 @@ impl Gpu {
             }
             self.buffers = Some(buffers);
         }
+        if plan.setup.confirm_peaks {
+            let mut scratch = Vec::new();
+            for (frame, detection) in frames.iter().zip(&mut detections) {
+                peaks::confirm(plan, plan.stuck.repaired(frame, &mut scratch), &mut detection.spatters);
+            }
+        }
         Ok(detections)
     }
 
@@ -119,6 +125,10 @@ impl Gpu {
         let capacity = buffers.capacity;
         let params = Params::new(plan, capacity.frames, capacity.spatters);
         self.queue.write_buffer(&buffers.params, 0, bytemuck::bytes_of(&params));
+        if let Some(offsets) = &plan.offsets {
+            let in_pairs = [offsets, &[0][..offsets.len() % 2]].concat();
+            self.queue.write_buffer(&buffers.pattern, 0, bytemuck::cast_slice(&in_pairs));
+        }
         let mut starts = (done.len()..frames.len()).step_by(capacity.frames);
         let mut in_flight = VecDeque::new();
         loop {

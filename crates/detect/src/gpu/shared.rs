@@ -1,5 +1,7 @@
 //! The structs that the shaders share with the host.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::{Blob, Plan, Rect};
@@ -8,8 +10,10 @@ use crate::{Blob, Plan, Rect};
 #[repr(C)]
 pub(super) struct Params {
     weights: [[i32; 4]; 10],
+    zone_region: [u32; 4],
+    spatter_region: [u32; 4],
     taps: i32,
-    margin: i32,
+    has_pattern: u32,
     width: u32,
     height: u32,
     pub row_words: u32,
@@ -18,7 +22,7 @@ pub(super) struct Params {
     lo: i32,
     span: i32,
     spatter_threshold: i32,
-    zone_threshold: i32,
+    zone_from: u32,
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
@@ -29,12 +33,15 @@ pub(super) struct Params {
 impl Params {
     pub fn new(plan: &Plan, frames: usize, spatter_capacity: usize) -> Self {
         let (setup, taps) = (&plan.setup, plan.filter.weights());
+        let corners = |[x, y]: [Range<usize>; 2]| [x.start, y.start, x.end, y.end].map(|at| at as u32);
         let mut weights = [[0; 4]; 10];
         weights.as_flattened_mut()[..taps.len()].copy_from_slice(taps);
         Self {
             weights,
             taps: taps.len() as i32,
-            margin: plan.filter.margin() as i32,
+            zone_region: corners(plan.region.clone()),
+            spatter_region: corners(plan.spatter_region()),
+            has_pattern: plan.offsets.is_some().into(),
             width: plan.size.width() as u32,
             height: plan.size.height() as u32,
             row_words: plan.size.width().div_ceil(32) as u32,
@@ -43,7 +50,7 @@ impl Params {
             lo: plan.range.lo(),
             span: plan.range.span(),
             spatter_threshold: plan.response_threshold(),
-            zone_threshold: setup.zone_threshold as i32,
+            zone_from: plan.range.first_count_above(setup.zone_threshold).map_or(u32::MAX, u32::from),
             max_side: setup.spatter_max_side,
             zone_min_area: setup.zone_min_area,
             radius_squared: setup.exclusion_radius.pow(2),
@@ -103,7 +110,7 @@ mod tests {
     #[test]
     fn structs_are_laid_out_as_in_wgsl() {
         assert_same_layout!(Record: frame origin size sum_low sum_high peak);
-        assert_same_layout!(Params: weights taps margin width height row_words frame_pairs flip lo span spatter_threshold
-            zone_threshold max_side zone_min_area radius_squared first_spatter spatter_capacity);
+        assert_same_layout!(Params: weights zone_region spatter_region taps has_pattern width height row_words frame_pairs flip lo span spatter_threshold
+            zone_from max_side zone_min_area radius_squared first_spatter spatter_capacity);
     }
 }

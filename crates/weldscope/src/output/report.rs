@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::view::unjudged;
 use super::{BatchEntry, View};
-use crate::{Analysis, Extraction, Overlay, Picture, Result, Status, spoken};
+use crate::{Analysis, Extraction, Overlay, Picture, Result, Status};
 
 /// Three noisy pictures of this size still leave a report under 2 MB.
 const KEY_FRAME_SIDE: usize = 640;
@@ -23,10 +23,11 @@ pub struct KeyFrame {
 
 /// The frames that tell the most: a fault, a doubt, the usual and the extreme.
 fn telling_frames(analysis: &Analysis) -> Vec<(usize, String)> {
-    let Analysis { features, windows, summary } = analysis;
+    let Analysis { features, windows, summary, .. } = analysis;
     let stretches = || summary.welds.iter().flat_map(|weld| &weld.flagged).filter(|stretch| stretch.decides);
-    let worst = stretches().max_by(|a, b| a.peak_probability.total_cmp(&b.peak_probability));
-    let fault = worst.map(|at| (at.start_frame.midpoint(at.end_frame), format!("Flagged: {}", spoken(&at.defect))));
+    let worst =
+        stretches().max_by(|a, b| a.peak_probability.unwrap_or(0.0).total_cmp(&b.peak_probability.unwrap_or(0.0)));
+    let fault = worst.map(|at| (at.start_frame.midpoint(at.end_frame), format!("Flagged: {}", at.what())));
     let unjudged = unjudged(windows).find(|stretch| stretch.status != Status::OtherRig);
     let doubt = unjudged.map(|at| (at.start_frame.midpoint(at.end_frame), "Not judged"));
 

@@ -1,6 +1,7 @@
-use weldscope_detect::Features;
+use weldscope_detect::{Features, Link};
+use weldscope_frames::Encoding;
 
-use crate::{Analysis, Batch, Origin, Window};
+use crate::{Analysis, Origin, Window};
 
 /// The first line of `features.csv`.
 pub const FEATURES_HEADER: &[u8] =
@@ -31,20 +32,22 @@ pub fn features_rows(first: usize, features: &[Features], origin: Option<&Origin
     rows
 }
 
-/// The rows of `spatters.csv` for a batch. A position is its box's middle, and `particle` is empty.
-pub fn spatters_rows(batch: &Batch) -> Vec<u8> {
-    let (mut rows, encoding) = (Vec::new(), batch.encoding);
-    for (frame, detection) in (batch.first..).zip(&batch.detections) {
-        for blob in &detection.spatters {
-            let [x, y, w, h] = [blob.rect.x, blob.rect.y, blob.rect.w, blob.rect.h].map(f64::from);
-            let (x, y) = (x + (w - 1.0) / 2.0, y + (h - 1.0) / 2.0);
-            push_numbers(
-                &mut rows,
-                [frame as f64, x, y, f64::NAN, w, h, blob.level(encoding), blob.peak_value(encoding)],
-            );
-            rows.pop();
-            rows.push(b'\n');
-        }
+/// Appends a whole row of numbers.
+pub(super) fn push_row(rows: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
+    push_numbers(rows, values);
+    rows.pop();
+    rows.push(b'\n');
+}
+
+/// The rows of `spatters.csv`. A position is its box's middle.
+pub fn spatters_rows(links: &[Link], encoding: Encoding) -> Vec<u8> {
+    let mut rows = Vec::with_capacity(48 * links.len());
+    for Link { frame, particle, blob } in links {
+        let ([x, y], [w, h]) = (blob.rect.middle().map(f64::from), [blob.rect.w, blob.rect.h].map(f64::from));
+        push_row(
+            &mut rows,
+            [*frame as f64, x, y, *particle as f64, w, h, blob.level(encoding), blob.peak_value(encoding)],
+        );
     }
     rows
 }
@@ -77,12 +80,21 @@ pub fn text_table(
 /// The whole of `windows.csv`.
 pub(super) fn windows_csv(analysis: &Analysis) -> Vec<u8> {
     let defects = &analysis.summary.model.defects;
+    let is_taught = analysis.summary.model.envelope.is_some();
     let row = |window: &Window| {
         let status = serde_json::json!(window.status).as_str().unwrap_or_default().to_owned();
         let probabilities =
             (0..defects.len()).map(|i| window.probabilities.get(i).map_or_else(String::new, f64::to_string));
-        [window.start_frame.to_string(), status].into_iter().chain(probabilities).collect()
+        let departures = || window.departures.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
+        [window.start_frame.to_string(), status]
+            .into_iter()
+            .chain(probabilities)
+            .chain(is_taught.then(departures))
+            .collect()
     };
     let names = defects.iter().map(|rule| rule.defect.name.as_str());
-    text_table(["start_frame", "status"].into_iter().chain(names), analysis.windows.iter().map(row))
+    text_table(
+        ["start_frame", "status"].into_iter().chain(names).chain(is_taught.then_some("departures")),
+        analysis.windows.iter().map(row),
+    )
 }

@@ -2,12 +2,23 @@
 
 use std::fmt;
 
-use crate::{Summary, Verdict, counted, spoken};
+use crate::{Summary, TrackUnits, Verdict, counted, spoken};
 
 /// Breaks a text into indented lines that fit a usual terminal.
 pub(crate) fn wrapped(text: &str, first: &str) -> String {
     let rest = " ".repeat(first.len());
     textwrap::fill(text, textwrap::Options::new(100).initial_indent(first).subsequent_indent(&rest))
+}
+
+/// Lines of a label and a text, in two columns. A label that repeats is left out.
+pub fn labelled(lines: &[(impl AsRef<str>, String)]) -> String {
+    let width = lines.iter().map(|(label, _)| label.as_ref().len()).max().unwrap_or(0);
+    let groups = lines.chunk_by(|a, b| a.0.as_ref() == b.0.as_ref()).flat_map(|group| group.iter().enumerate());
+    let line = |(index, (label, text)): (usize, &(_, String))| {
+        let label: &str = if index == 0 { AsRef::as_ref(label) } else { "" };
+        wrapped(text, &format!("  {label:width$}  ")) + "\n"
+    };
+    groups.map(line).collect()
 }
 
 impl fmt::Display for Summary {
@@ -41,10 +52,22 @@ impl fmt::Display for Summary {
                 &format!("{name:width$}  {flagged:3} of {judged} windows  ({role})"),
             )?;
         }
+        if let Some(tracks) = self.tracks.as_ref().filter(|tracks| tracks.count > 0) {
+            let TrackUnits { length, time, .. } = tracks.units;
+            let rate = tracks.ejection_rate.map_or(String::new(), |rate| {
+                format!(", {rate:.2} ejected a {}", if time == "s" { "second" } else { time })
+            });
+            let speed = tracks.median_speed.unwrap_or(0.0);
+            line("Tracks", &format!("{}{rate}, at a median of {speed:.1} {length}/{time}", tracks.count))?;
+        }
         if let Some(celsius) = self.zone_peak_apparent_celsius {
             line("Hottest", &format!("{celsius:.1} °C apparent, in the zone"))?;
         }
         if let Some(detection) = &self.input.detection {
+            line(
+                "Range",
+                &format!("{} to {} {}", detection.range[0] as f32, detection.range[1] as f32, detection.unit),
+            )?;
             line("Back end", &format!("{} ({})", detection.backend.to_uppercase(), detection.adapter))?;
         }
         self.notes.iter().try_for_each(|note| line("Note", note))

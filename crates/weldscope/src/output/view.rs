@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use weldscope_detect::Features;
 
-use crate::{Analysis, Status, Summary, Window, spoken};
+use super::tracks::TrackView;
+use crate::{Analysis, Status, Summary, Window};
 
 /// More than a timeline has pixels for.
 const MOST_POINTS: usize = 2000;
@@ -28,11 +29,15 @@ pub struct View<'a> {
     frames_per_point: usize,
     /// Each feature's means, with none where there was nothing to measure.
     series: BTreeMap<&'static str, Vec<Option<f32>>>,
+    /// Under a taught model, each window's mean of each limited feature.
+    window_means: Vec<Vec<Option<f32>>>,
+    tracks: Option<TrackView>,
 }
 
 impl<'a> View<'a> {
     /// Thins the features, and joins the windows that were not judged into stretches.
-    pub fn new(Analysis { features, windows, summary }: &'a Analysis) -> Self {
+    pub fn new(analysis: &'a Analysis) -> Self {
+        let Analysis { features, windows, summary, .. } = analysis;
         let frames_per_point = features.len().div_ceil(MOST_POINTS).max(1);
         let series = Features::NAMES.into_iter().enumerate().map(|(column, name)| {
             let is_measured = |frame: &&Features| match name {
@@ -47,24 +52,29 @@ impl<'a> View<'a> {
             };
             (name, features.chunks(frames_per_point).map(mean).collect())
         });
-        Self { summary, windows, unjudged: unjudged(windows).collect(), frames_per_point, series: series.collect() }
+        let window_means = summary.model.envelope.iter().flat_map(|envelope| &envelope.limits).map(|limit| {
+            let mean = |window: &Window| limit.feature.measured_mean(&features[window.start_frame..=window.end_frame]);
+            windows
+                .iter()
+                .map(|window| mean(window).filter(|_| window.status == Status::Ok).map(|mean| mean as f32))
+                .collect()
+        });
+        Self {
+            summary,
+            windows,
+            unjudged: unjudged(windows).collect(),
+            window_means: window_means.collect(),
+            tracks: TrackView::new(analysis),
+            frames_per_point,
+            series: series.collect(),
+        }
     }
 }
 
 pub(super) fn unjudged(windows: &[Window]) -> impl Iterator<Item = Unjudged> {
     let alike = windows.chunk_by(|a, b| (a.weld, a.status) == (b.weld, b.status));
     alike.filter_map(|alike| {
-        let Window { start_frame, status, out_of_range, .. } = alike[0];
-        let why = match (status, out_of_range) {
-            (Status::Ok, _) => return None,
-            (_, Some(found)) => format!(
-                "{} too {}",
-                spoken(found.feature.name()),
-                if found.mean < found.range[0] { "low" } else { "high" }
-            ),
-            (Status::NoWeld, _) => "no welding zone".into(),
-            _ => "not the model's rig or settings".into(),
-        };
-        Some(Unjudged { start_frame, end_frame: alike[alike.len() - 1].end_frame, status, why })
+        let (Window { start_frame, status, .. }, why) = (&alike[0], alike[0].why_unjudged()?);
+        Some(Unjudged { start_frame: *start_frame, end_frame: alike[alike.len() - 1].end_frame, status: *status, why })
     })
 }

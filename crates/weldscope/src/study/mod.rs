@@ -14,4 +14,4 @@ pub use evaluation::{Correlation, Evaluation, EvaluationOptions, HeldOutWeld, Op
 pub use labels::{LabelledWeld, Labels, same_weld};
 pub use sections::{Section, training_sections};
 pub use side_tables::{read_folds, read_process};
-pub use training::{common_rig, targets, train};
+pub use training::{targets, train};

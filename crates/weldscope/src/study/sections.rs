@@ -121,7 +121,7 @@ pub fn training_sections(card: &Card, welds: &[HeldOutWeld]) -> Vec<Section> {
     };
     let rig = &card.rig;
     let facts = [
-        card.net.to_string(),
+        card.net.map(|net| net.to_string()).unwrap_or_default(),
         card.training_welds.to_string(),
         card.window.to_string(),
         rig.size.to_string(),

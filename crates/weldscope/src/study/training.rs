@@ -1,9 +1,9 @@
+use weldscope_classify::Model;
 use weldscope_classify::train::{CrossValidation, Dataset, Folds, Observer, Recipe, Target, Trained};
-use weldscope_classify::{Model, Rig};
 
 use super::HeldOutWeld;
+use crate::Result;
 use crate::judge::find_defect;
-use crate::{Error, FALSE_COLOUR, Input, Result};
 
 /// The defect that scraps a pipe. Most sound welds have a trace of the paper's other three.
 const FAILS_BY_DEFAULT: &str = "incomplete_penetration";
@@ -25,33 +25,6 @@ pub fn targets(defects: &[String], fail_on: &[String], tolerances: &[(Option<Str
         }
     }
     Ok(targets)
-}
-
-/// The one rig that all inputs come from. Tables that do not say are taken to come from `assumed`.
-pub fn common_rig(inputs: &[Input], assumed: &Rig) -> Result<Rig> {
-    let rig_of = |input: &Input| match &input.origin {
-        Some(origin) => Rig { size: origin.size, fps: input.fps, setup: origin.setup, range: origin.fixed_range },
-        None => Rig { fps: input.fps.or(assumed.fps), ..assumed.clone() },
-    };
-    let first = inputs.iter().find(|input| input.fps.is_some()).or(inputs.first());
-    let first = first.ok_or_else(|| Error::Invalid("there are no welds".into()))?;
-    let rig = rig_of(first);
-    for (input, other) in inputs.iter().map(|input| (input, rig_of(input))) {
-        if input.is_false_colour() {
-            return Err(Error::Invalid(format!("{}: {FALSE_COLOUR}", input.name)));
-        }
-        let differences = [
-            ("frame size", other.size != rig.size),
-            ("frame rate", !rig.has_rate(other.fps)),
-            ("setup", other.setup != rig.setup),
-            ("range", other.range != rig.range),
-        ];
-        if let Some((what, _)) = differences.into_iter().find(|(_, differs)| *differs) {
-            let (a, b) = (&first.name, &input.name);
-            return Err(Error::Invalid(format!("{a} and {b} differ in their {what}, but a model knows only one rig")));
-        }
-    }
-    Ok(rig)
 }
 
 /// Trains on all welds, and writes into the model what the same recipe achieves on welds that are held out.

@@ -1,11 +1,16 @@
 //! The commands and their options.
 
+mod groups;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use weldscope::classify::{Architecture, Card};
+use weldscope::Scene;
+use weldscope::classify::Architecture;
 use weldscope::frames::Size;
-use weldscope::{JudgeOptions, Scene};
+
+pub use self::groups::{Backend, Detection, Rules, Verdicts};
+use self::groups::{positive, window};
 
 /// Defect predictions from high-speed infrared recordings of laser welding.
 #[derive(Parser)]
@@ -21,18 +26,34 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Simulate a weld and analyze it
+    #[command(after_help = "Example: weldscope demo --scene sound --out results")]
     Demo(Demo),
     /// Judge recordings, and write their features, windows, summary and report
     #[command(after_help = "Example: weldscope analyze weld.ptw --model builtin --out results")]
     Analyze(Analyze),
+    /// Find the detection settings for a camera, and save them as a file to edit
+    #[command(after_help = "Example: weldscope calibrate weld1.seq weld2.seq --scale 0.12 --out camera.toml")]
+    Calibrate(Calibrate),
+    /// Make a model of about ten good welds, with no labels
+    #[command(after_help = "Example: weldscope teach good/*.seq --setup camera.toml --out line1.model")]
+    Teach(Teach),
+    /// Judge live frames from standard input, and write JSON Lines
+    #[command(
+        after_help = "Example: weldscope convert weld.seq - | weldscope watch --size 640x512 --model line1.model"
+    )]
+    #[command(mut_arg("size", |arg| arg.required(true).help("The frame size. Frames are little-endian 16-bit counts")))]
+    Watch(Watch),
     /// Write a recording's per-frame features to standard output, as CSV
     #[command(after_help = "Example: weldscope features weld.npy > features.csv")]
     Features(Features),
     /// Show a recording's format, size and frame rate
+    #[command(after_help = "Example: weldscope info weld.ptw --json")]
     Info(Info),
     /// Save a recording's values as a NumPy array of frames x rows x columns
+    #[command(after_help = "Example: weldscope convert weld.seq weld.npy")]
     Convert(Convert),
     /// Save a simulated recording as a NumPy array
+    #[command(after_help = "Example: weldscope simulate trial.npy --size 640x512 --scene faulty --seed 3")]
     Simulate(Simulate),
     /// Fit a model to labelled welds
     #[command(
@@ -42,6 +63,14 @@ pub enum Command {
     /// Score a recipe on welds that are held out of its training
     #[command(after_help = "Example: weldscope evaluate my-welds --out evaluation")]
     Evaluate(Evaluate),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example: weldscope completions bash > ~/.local/share/bash-completion/completions/weldscope"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -73,6 +102,59 @@ pub struct Analyze {
 }
 
 #[derive(Args)]
+pub struct Calibrate {
+    /// Recordings from one camera. The best show a weld, and begin with the laser off
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The setup file to write. A picture of what was found goes beside it, with .png added to its name
+    #[arg(long, value_name = "SETUP.toml")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub detection: Detection,
+}
+
+#[derive(Args)]
+pub struct Teach {
+    /// Good welds, as recordings, folders of frames, or features CSVs
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(long, value_name = "MODEL")]
+    pub out: PathBuf,
+    /// The frames in a window. A shorter one gives earlier alarms, and wider limits
+    #[arg(long, value_name = "FRAMES", default_value_t = 64, value_parser = window())]
+    pub window: u16,
+    #[command(flatten)]
+    pub detection: Detection,
+}
+
+#[derive(Args)]
+pub struct Watch {
+    /// The model, and your word that the frames come from its rig
+    #[arg(long, value_name = "builtin|FILE")]
+    pub model: PathBuf,
+    /// The time between heartbeats
+    #[arg(long, value_name = "SECONDS", default_value_t = 1.0, value_parser = positive)]
+    pub heartbeat: f64,
+    /// Raise an alarm after this long without a frame [default: 1, or the time of ten frames if that is longer]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    pub stall: Option<f64>,
+    /// Raise an alarm after this many equal frames, or with 0 never
+    #[arg(long, value_name = "FRAMES", default_value_t = 16)]
+    pub frozen: usize,
+    /// Save the frames round each alarm in this folder, as .npy
+    #[arg(long, value_name = "DIR")]
+    pub save: Option<PathBuf>,
+    /// The frames to save before an alarm, and as many after [default: 200, or what fits in 128 MiB]
+    #[arg(long, value_name = "N", requires = "save", value_parser = value_parser!(u16).range(1..))]
+    pub save_frames: Option<u16>,
+    #[command(flatten)]
+    pub detection: Detection,
+    #[command(flatten)]
+    pub rules: Rules,
+}
+
+#[derive(Args)]
 pub struct Features {
     /// A recording, or a folder of frames
     pub input: PathBuf,
@@ -99,7 +181,7 @@ pub struct Info {
 pub struct Convert {
     /// A recording, or a folder of frames
     pub input: PathBuf,
-    /// The file to write
+    /// The file to write, or - for raw 16-bit frames on standard output, as watch takes them
     #[arg(value_name = "OUT.npy")]
     pub out: PathBuf,
     /// The frame size of raw little-endian 16-bit frames
@@ -171,7 +253,7 @@ pub struct Study {
     pub seed: u64,
     /// The frames in a window
     #[arg(long, value_name = "FRAMES", default_value_t = 64)]
-    #[arg(value_parser = value_parser!(u16).range(*Card::WINDOWS.start() as i64..=*Card::WINDOWS.end() as i64))]
+    #[arg(value_parser = window())]
     pub window: u16,
     /// The length of training [default: the net's own]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
@@ -195,85 +277,6 @@ pub struct Study {
     pub detection: Detection,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Detection")]
-pub struct Detection {
-    /// Where detection runs. auto never picks a software adapter, and gpu never falls back to the CPU
-    #[arg(long, value_enum, default_value_t = Backend::Auto)]
-    pub backend: Backend,
-    /// auto is the model's setup, guarded against stuck pixels and noise. published is the paper's, literally
-    #[arg(long, value_name = "auto|published|FILE")]
-    pub setup: Option<PathBuf>,
-    /// The values that become grey 0 and 255 [default: the recording's own]
-    #[arg(long, num_args = 2, value_names = ["LO", "HI"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
-    pub range: Option<Vec<f64>>,
-    /// The frame size of raw little-endian 16-bit frames. In training, also that behind CSVs that do not say
-    #[arg(long, value_name = "WxH")]
-    pub size: Option<Size>,
-    /// Frames a second, in place of the file's
-    #[arg(long, value_name = "N", value_parser = positive)]
-    pub fps: Option<f64>,
-    /// The scale of the filter, from 1 to 8 [published: 1.8]
-    #[arg(long, value_name = "PIXELS")]
-    pub sigma: Option<f64>,
-    /// The response that a spatter exceeds [published: 2]
-    #[arg(long, value_name = "GREY")]
-    pub spatter_threshold: Option<f64>,
-    /// The most that a spatter is wide or high [published: 4]
-    #[arg(long, value_name = "PIXELS")]
-    pub max_side: Option<u32>,
-    /// The grey that the welding zone exceeds [published: 20]
-    #[arg(long, value_name = "GREY")]
-    pub zone_threshold: Option<u32>,
-    /// The least area of the zone's box [published: 11]
-    #[arg(long, value_name = "PIXELS")]
-    pub zone_min_area: Option<u32>,
-    /// Spatters this near the zone's centre are dropped [published: 30]
-    #[arg(long, value_name = "PIXELS")]
-    pub radius: Option<u32>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Verdicts")]
-pub struct Verdicts {
-    /// The model, and your word that the input comes from its rig. Without it there is no pass or fail
-    #[arg(long, value_name = "builtin|FILE")]
-    pub model: Option<PathBuf>,
-    /// The probability above which a window is flagged [default: the model's]
-    #[arg(long, value_name = "P")]
-    pub threshold: Option<f64>,
-    /// The defects that fail a weld [default: the model's]
-    #[arg(long, value_name = "DEFECT", value_delimiter = ',')]
-    pub fail_on: Vec<String>,
-    /// The number of welds that each input should hold [default: 1]
-    #[arg(long, value_name = "N")]
-    pub welds: Option<usize>,
-    /// The welding speed, to give places in the report along the seam
-    #[arg(long, value_name = "MM/S", value_parser = positive)]
-    pub speed: Option<f64>,
-    /// Exit with 1 unless every verdict is pass
-    #[arg(long)]
-    pub check: bool,
-}
-
-impl Verdicts {
-    pub fn options(&self) -> JudgeOptions {
-        JudgeOptions {
-            model_name: self.model.as_deref().map(crate::terminal::file_name),
-            threshold: self.threshold,
-            fail_on: self.fail_on.clone(),
-            welds: self.welds,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Backend {
-    Auto,
-    Gpu,
-    Cpu,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum HoldOut {
     Weld,
@@ -295,10 +298,6 @@ impl From<SceneName> for Scene {
             SceneName::LaserOff => Self::LaserOff,
         }
     }
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value| (1e-4..1e7).contains(value)).ok_or("it must be a positive number")
 }
 
 fn tolerance(text: &str) -> Result<(Option<String>, f64), &'static str> {

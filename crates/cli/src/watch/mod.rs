@@ -1,0 +1,100 @@
+//! The `watch` command: the pipe, the clock and the signals round the library's [`Watch`].
+//!
+//! One thread reads, detects and writes, so that nothing stands between a frame and its window. Another keeps the time.
+
+mod clips;
+mod lines;
+mod session;
+
+use std::io::{self, IsTerminal, Read};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use weldscope::detect::Detector;
+use weldscope::frames::{Buffer, Size};
+use weldscope::{Judge, Watch};
+
+use self::session::{Ending, Session};
+use crate::detection::Extractor;
+use crate::setups::load_model;
+use crate::{Exit, args};
+
+/// The most that is read at once, unless one frame is larger. It is also the pipe's size, where that can be set.
+const READ_BYTES: usize = 1 << 20;
+const TICK: Duration = Duration::from_millis(20);
+
+type Shared<'a> = Mutex<Session<'a>>;
+
+fn lock<'a, 'b>(session: &'a Shared<'b>) -> MutexGuard<'a, Session<'b>> {
+    session.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn run(args: &args::Watch) -> Result<Exit> {
+    let size = args.detection.size.context("--size is needed")?;
+    let judge = Judge::new(load_model(Some(&args.model))?, &args.rules.options(Some(&args.model)))?;
+    let settings = args.detection.settings(judge.model().card().rig.settings())?;
+    let mut watch = Watch::new(&judge, settings, size, args.detection.fps)?;
+    watch.frozen_after = args.frozen;
+    ensure!(!io::stdin().is_terminal(), "watch reads frames from standard input. Pipe a camera or a recording into it");
+    let mut detector = Extractor::new(&args.detection)?.detector;
+
+    let (stop, stopped) = mpsc::channel();
+    let on_signal = stop.clone();
+    ctrlc::set_handler(move || _ = on_signal.send(Some(Ending::Interrupted)))?;
+    let session = Mutex::new(Session::start(watch, args, size, judge.model().card().rig.fps)?);
+    std::thread::scope(|scope| {
+        let session = &session;
+        scope.spawn(move || {
+            let outcome = loop {
+                match stopped.recv_timeout(TICK) {
+                    Err(RecvTimeoutError::Timeout) => match lock(session).tick() {
+                        Ok(()) => {}
+                        Err(error) => break Err(error),
+                    },
+                    Ok(Some(ending)) => break lock(session).finish(ending),
+                    _ => return,
+                }
+            };
+            // The other thread may wait for ever on a silent camera, and must write nothing after the summary.
+            let _held = lock(session);
+            std::process::exit(crate::exit_of(outcome) as i32);
+        });
+        let ending = read_frames(session, &mut detector, size);
+        let exit = lock(session).finish(*ending.as_ref().unwrap_or(&Ending::Failed));
+        _ = stop.send(None);
+        ending.and(exit)
+    })
+}
+
+fn read_frames(session: &Shared<'_>, detector: &mut Detector, size: Size) -> Result<Ending> {
+    let (mut input, frame_bytes) = (io::stdin().lock(), 2 * size.pixels());
+    // A pipe of the usual 64 KiB would wake both ends several times a frame. If this is no pipe, nothing is lost.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&input, READ_BYTES);
+    let mut buffer = Buffer::default();
+    let bytes = buffer.bytes((READ_BYTES / frame_bytes).max(1) * frame_bytes);
+    let (mut done, mut filled, mut is_first) = (0, 0, true);
+    loop {
+        // A frame that has begun is finished where it lies, so that no byte is ever moved.
+        let end = if filled == 0 { bytes.len() } else { done + frame_bytes };
+        match input.read(&mut bytes[filled..end]) {
+            Ok(0) => return Ok(Ending::EndOfInput { bytes_left_over: filled - done }),
+            Ok(read) => filled += read,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error).context("standard input"),
+        }
+        let whole = filled / frame_bytes * frame_bytes;
+        if whole > done {
+            ensure!(
+                !(std::mem::take(&mut is_first) && bytes.starts_with(b"\x93NUMPY")),
+                "standard input: this is a NumPy file, and not raw frames. Pipe in `weldscope convert FILE -`"
+            );
+            let words: &mut [u16] = bytemuck::cast_slice_mut(&mut bytes[done..whole]);
+            words.iter_mut().for_each(|word| *word = u16::from_le(*word));
+            lock(session).take(detector, words)?;
+            (done, filled) = if whole == filled { (0, 0) } else { (whole, filled) };
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The exact filter, on the tiles that the screen lets through. A tile is a strip high and one `f32` vector wide.
+//!
+//! **The filter is exact in `f32`.** Every product and partial sum is a whole number below 2^24. The division that
+//! gives grey is correctly rounded, and a quotient below 256 that is not whole lies at least 1/65535 from the next
+//! whole number, which is more than half a unit in the last place.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::bitmap::{Bitmap, set_bits};
+use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits};
+use super::screen::Screen;
+use crate::{Filter, Plan, Rect};
+
+/// The strips that are filtered together, one column of tiles after another, so that neighbours share their greys.
+const BAND: usize = 16;
+/// The strips that the longest filter reaches.
+const REACHED: usize = (Filter::MAX_TAPS - 1).div_ceil(STRIP);
+/// Room for the greys of a tile's row with the filter's reach on both sides, in whole vectors.
+const ROW_GREYS: usize = 7 * MAX_LANES / 2;
+
+/// A plan's constants, as the filter uses them.
+pub(super) struct Kernel<'a> {
+    width: usize,
+    height: usize,
+    flip: u16,
+    /// Signed.
+    offsets: Option<&'a [u16]>,
+    weights: Vec<f32>,
+    region: [Range<usize>; 2],
+    lo: f32,
+    span: f32,
+    threshold: f32,
+    /// Within this of the zone's centre, the mask can be left empty: what that cuts off a component is either too
+    /// large for a spatter, or has its centre inside the exclusion circle.
+    unseen_radius: usize,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let setup = &plan.setup;
+        Self {
+            width: plan.size.width(),
+            height: plan.size.height(),
+            flip: plan.encoding.flip,
+            offsets: plan.offsets.as_deref().map(bytemuck::cast_slice),
+            weights: plan.filter.weights().iter().map(|&weight| weight as f32).collect(),
+            region: plan.spatter_region(),
+            lo: plan.range.lo() as f32,
+            span: plan.range.span() as f32,
+            threshold: plan.response_threshold() as f32,
+            unseen_radius: setup.exclusion_radius.saturating_sub(3 * (setup.spatter_max_side / 2 + 2) / 2) as usize,
+        }
+    }
+}
+
+/// Fills the spatter mask, which must be empty, for the frame that the screen last read.
+#[simd]
+pub(super) fn fill<S: Simd>(
+    simd: S,
+    kernel: &Kernel<'_>,
+    screen: &Screen,
+    (words, zone): (&[u16], Option<Rect>),
+    mask: &mut Bitmap,
+) {
+    let (lanes, tile, [columns, rows]) = (S::u16s::LEN, S::f32s::LEN, &kernel.region);
+    let zero = S::f32s::splat(simd, 0.0);
+    let mut greys = Greys::<S> { column: [zero; (BAND + 2 * REACHED) * STRIP], converted: 0, row: [0.0; ROW_GREYS] };
+    let is_unseen = |x: usize, top: usize| {
+        let farthest = |centre: u16, from: usize, side: usize| {
+            usize::from(centre).abs_diff(from).max(usize::from(centre).abs_diff(from + side - 1))
+        };
+        zone.map(Rect::centre).is_some_and(|[zone_x, zone_y]| {
+            farthest(zone_x, x, tile).pow(2) + farthest(zone_y, top, STRIP).pow(2) < kernel.unseen_radius.pow(2)
+        })
+    };
+    let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
+    for band in strips.clone().step_by(BAND) {
+        for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
+            let (inside, mut suspects) = (bits_within(columns, x), [0u64; 2]);
+            for strip in 0..BAND.min(strips.end - band) {
+                let found = screen.suspects(simd, x, band + strip) & inside;
+                suspects[0] |= u64::from(found & low_bits(tile) != 0) << strip;
+                suspects[1] |= u64::from((found >> tile) & low_bits(tile) != 0) << strip;
+            }
+            for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
+                greys.converted = 0;
+                for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
+                    kernel.filter_tile(simd, words, (x, band, strip), &mut greys, mask);
+                }
+            }
+        }
+    }
+}
+
+struct Greys<S: Simd> {
+    /// One column of tiles, from [`REACHED`] strips above a band.
+    column: [S::f32s; (BAND + 2 * REACHED) * STRIP],
+    /// A bit for each strip of it that has been filled.
+    converted: u64,
+    row: [f32; ROW_GREYS],
+}
+
+impl Kernel<'_> {
+    #[inline(always)]
+    fn greys<S: Simd>(&self, simd: S, words: &[u16], index: usize) -> S::f32s {
+        let mut counts = (load(simd, words, index) ^ self.flip).widen().0.cast_signed();
+        if let Some(offsets) = self.offsets {
+            counts -= load(simd, offsets, index).cast_signed().widen().0;
+        }
+        let counts: S::f32s = counts.to_float();
+        ((counts - self.lo).max(0.0).min(self.span) * 255.0 / self.span.max(1.0)).floor()
+    }
+
+    /// Fills those strips of the column that are `wanted` and still lacking.
+    #[inline(always)]
+    fn convert<S: Simd>(&self, simd: S, words: &[u16], (x, band): (usize, usize), wanted: u64, greys: &mut Greys<S>) {
+        for strip in set_bits(wanted & !greys.converted) {
+            let top = (band + strip).wrapping_sub(REACHED).wrapping_mul(STRIP);
+            for (row, grey) in greys.column[strip * STRIP..][..STRIP].iter_mut().enumerate() {
+                *grey = match top + row < self.height {
+                    true => self.greys(simd, words, (top + row) * self.width + x),
+                    false => S::f32s::splat(simd, 0.0),
+                };
+            }
+        }
+        greys.converted |= wanted;
+    }
+
+    /// The exact mask of one tile. Few rows pass looking down, and only those look up, and then sideways.
+    #[inline(always)]
+    fn filter_tile<S: Simd>(
+        &self,
+        simd: S,
+        words: &[u16],
+        (x, band, strip): (usize, usize, usize),
+        greys: &mut Greys<S>,
+        mask: &mut Bitmap,
+    ) {
+        let (reach, zero) = (self.weights.len() - 1, S::f32s::splat(simd, 0.0));
+        let (own, reached) = (strip + REACHED, reach.div_ceil(STRIP));
+        self.convert(simd, words, (x, band), low_bits(reached + 1) << own, greys);
+        let mut down = [zero; STRIP];
+        for (below, &weight) in greys.column[own * STRIP..].windows(STRIP).zip(&self.weights) {
+            for row in 0..STRIP {
+                down[row] = below[row].mul_add(weight, down[row]);
+            }
+        }
+
+        let (inside, mut passing, mut rows) = (bits_within(&self.region[0], x), [0; STRIP], 0);
+        for row in 0..STRIP {
+            passing[row] = down[row].simd_gt(self.threshold).to_bitmask() & inside;
+            rows |= u64::from(passing[row] != 0) << row;
+        }
+        let top = (band + strip) * STRIP;
+        for row in set_bits(rows & bits_within(&self.region[1], top)) {
+            self.convert(simd, words, (x, band), low_bits(reached) << (own - reached), greys);
+            let above = greys.column[..=own * STRIP + row].iter().rev().zip(&self.weights);
+            let up = above.fold(zero, |sum, (grey, &weight)| grey.mul_add(weight, sum));
+            let passing = passing[row] & up.simd_gt(self.threshold).to_bitmask();
+            if passing != 0 {
+                mask.set(x, top + row, passing & self.passes_sideways(simd, words, (x, top + row), &mut greys.row));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn passes_sideways<S: Simd>(
+        &self,
+        simd: S,
+        words: &[u16],
+        (x, y): (usize, usize),
+        row: &mut [f32; ROW_GREYS],
+    ) -> u64 {
+        let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
+        let centre = (self.weights.len() - 1).next_multiple_of(lanes);
+        for offset in (0..=2 * centre).step_by(lanes) {
+            let from = (x + offset).wrapping_sub(centre);
+            let mut greys = zero;
+            if from < self.width {
+                let in_frame = S::mask32s::from_bitmask(simd, low_bits(self.width - from));
+                greys = in_frame.select(self.greys(simd, words, y * self.width + from), zero);
+            }
+            greys.store_slice(&mut row[offset..offset + lanes]);
+        }
+        let (mut east, mut west) = (zero, zero);
+        for (tap, &weight) in self.weights.iter().enumerate() {
+            east = S::f32s::from_slice(simd, &row[centre + tap..][..lanes]).mul_add(weight, east);
+            west = S::f32s::from_slice(simd, &row[centre - tap..][..lanes]).mul_add(weight, west);
+        }
+        east.min(west).simd_gt(self.threshold).to_bitmask()
+    }
+}

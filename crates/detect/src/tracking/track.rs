@@ -1,0 +1,85 @@
+use super::Spot;
+
+/// The points that a path keeps.
+const PATH_POINTS: usize = 8;
+
+/// One spatter's flight, in pixels, frames and the file's units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    /// Its number, as in its [`super::Link`]s.
+    pub particle: u64,
+    /// The first frame that it was seen in.
+    pub first_frame: usize,
+    /// The last.
+    pub last_frame: usize,
+    /// The number of frames that it was seen in.
+    pub sightings: u32,
+    /// Its highest peak.
+    pub peak: f32,
+    /// Every `2^thinning`th sighting, in half pixels, which is exact for a box's middle.
+    points: [[u16; 2]; PATH_POINTS],
+    thinning: u8,
+    end: [f32; 2],
+    /// Of the age `t` and the peak `p` of each sighting: `t`, `t²`, `p` and `t p`.
+    sums: [f64; 4],
+}
+
+impl Track {
+    pub(super) fn new(particle: u64, frame: usize) -> Self {
+        Self {
+            particle,
+            first_frame: frame,
+            last_frame: frame,
+            sightings: 0,
+            peak: f32::MIN,
+            points: Default::default(),
+            thinning: 0,
+            end: [0.0; 2],
+            sums: [0.0; 4],
+        }
+    }
+
+    pub(super) fn push(&mut self, frame: usize, spot: &Spot) {
+        if self.sightings >> self.thinning == PATH_POINTS as u32 {
+            (1..PATH_POINTS / 2).for_each(|index| self.points[index] = self.points[2 * index]);
+            self.thinning += 1;
+        }
+        if self.sightings.is_multiple_of(1 << self.thinning) {
+            self.points[(self.sightings >> self.thinning) as usize] = spot.at.map(|at| (2.0 * at) as u16);
+        }
+        let (age, peak) = ((frame - self.first_frame) as f64, f64::from(spot.peak));
+        self.sums.iter_mut().zip([age, age * age, peak, age * peak]).for_each(|(sum, term)| *sum += term);
+        (self.last_frame, self.end, self.peak) = (frame, spot.at, self.peak.max(spot.peak));
+        self.sightings = self.sightings.saturating_add(1);
+    }
+
+    /// A few `[x, y]` along its path, with the first and the last.
+    pub fn path(&self) -> impl Iterator<Item = [f32; 2]> {
+        let before_end = (self.sightings - 1).div_ceil(1 << self.thinning) as usize;
+        self.points[..before_end].iter().map(|point| point.map(|halves| f32::from(halves) / 2.0)).chain([self.end])
+    }
+
+    /// The frames from its first sighting to its last.
+    pub fn lifetime(&self) -> f64 {
+        (self.last_frame - self.first_frame) as f64
+    }
+
+    /// Its mean speed along the path, in pixels a frame.
+    pub fn speed(&self) -> f64 {
+        let steps = self.path().zip(self.path().skip(1));
+        steps.map(|([x, y], [next_x, next_y])| f64::from(next_x - x).hypot(f64::from(next_y - y))).sum::<f64>()
+            / self.lifetime()
+    }
+
+    /// From its first place to its last, in degrees anticlockwise from the picture's right: 90 is up.
+    pub fn direction(&self) -> f64 {
+        let [x, y] = self.points[0].map(|halves| f64::from(halves) / 2.0);
+        (y - f64::from(self.end[1])).atan2(f64::from(self.end[0]) - x).to_degrees().rem_euclid(360.0)
+    }
+
+    /// How much its peak falls a frame, by least squares.
+    pub fn cooling(&self) -> f64 {
+        let (n, [t, tt, p, tp]) = (f64::from(self.sightings), self.sums);
+        (t * p - n * tp) / (n * tt - t * t)
+    }
+}
