@@ -12,6 +12,7 @@ pub fn report_script() -> String {
         include_str!("views/tracks.js"),
         include_str!("views/timeline.js"),
         include_str!("views/frame.js"),
+        include_str!("views/flights.js"),
         include_str!("views/facts.js"),
     ];
     joined(&[BASICS, &views.concat(), include_str!("report/report.js")])

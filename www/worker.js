@@ -5,7 +5,8 @@ import init, { Benchmark, Engine } from "./pkg/weldscope_web.js";
 
 /** @typedef {"auto" | "gpu" | "cpu"} Preference */
 /** @typedef {{ backend: "gpu" | "cpu", adapter: string, fellBack: string | null }} Backend */
-/** @typedef {{ model_name: string | null, welds: number | null, fps: number | null, speed_mm_s: number | null }} Choices */
+/** @typedef {{ model_name: string | null, welds: number | null, fps: number | null, speed_mm_s: number | null, mm_per_pixel: number | null }} Choices */
+/** @typedef {"never" | "if_unsuited" | "always"} Calibrate */
 /** @typedef {{ adapter: string, software: boolean, framesPerSecond: number, agrees: boolean }} Timing */
 
 /** @typedef {{ name: string, sample?: string, files?: File[], rawSize?: string }} Opening */
@@ -62,6 +63,34 @@ async function time(benchmark, backend) {
   return { adapter, software, agrees, framesPerSecond: (1000 * Benchmark.frames()) / median };
 }
 
+/**
+ * Extracts the open recording's features, and gives the rows of spatters.csv, or null if the run is cancelled first.
+ * @param {number} run
+ * @param {{ settings: Settings, calibrate: Calibrate, fps: number | null }} options
+ * @param {(share: number) => number} ofWhole
+ */
+async function runSteps(run, { settings, calibrate, fps }, ofWhole = (share) => share) {
+  /** @type {Blob[]} */
+  const rows = [];
+  let reported = performance.now();
+  await withEngine((engine) => engine.start(JSON.stringify(settings), calibrate, fps));
+  while (run === latestRun) {
+    const isFinished = await withEngine(async (engine) => {
+      if (run !== latestRun) return false;
+      const added = /** @type {Uint8Array<ArrayBuffer> | undefined} */ (await engine.step());
+      if (added?.length) rows.push(new Blob([added]));
+      if (performance.now() - reported > PROGRESS_MS) {
+        postMessage({ progress: ofWhole(engine.progress()) });
+        reported = performance.now();
+      }
+      return !added;
+    });
+    if (isFinished && run === latestRun) return rows;
+    await breathe();
+  }
+  return null;
+}
+
 const api = {
   /**
    * @param {Preference} preference
@@ -80,6 +109,12 @@ const api = {
   useModel: (file) => withEngine((engine) => JSON.parse(engine.use_model(file))),
 
   /**
+   * @param {File} file
+   * @returns {Promise<Settings>}
+   */
+  readSetup: (file) => withEngine((engine) => JSON.parse(engine.read_setup(file))),
+
+  /**
    * Opens a sample, a file, or the files of a folder, and says what it was.
    * @param {Opening} opening
    */
@@ -96,35 +131,43 @@ const api = {
   },
 
   /**
-   * Extracts the features, unless it is cancelled first.
-   * @param {Settings} settings
-   * @returns {Promise<Backend | null>}
+   * Extracts the features, unless it is cancelled first, and gives the settings that it ended up with.
+   * @param {Parameters<typeof runSteps>[1]} options
+   * @returns {Promise<{ backend: Backend, settings: Settings } | null>}
    */
-  async extract(settings) {
+  async extract(options) {
+    const rows = await runSteps(++latestRun, options);
+    if (!rows) return null;
+    spatterRows = rows;
+    return withEngine((engine) => ({ backend: JSON.parse(engine.backend()), settings: JSON.parse(engine.settings()) }));
+  },
+
+  /**
+   * Makes a model of good welds, one file each, unless it is cancelled first.
+   * @param {File[]} files
+   * @param {{ setup?: Settings, window: number, fps: number | null }} options
+   * @returns {Promise<{ bytes: Uint8Array<ArrayBuffer>, lines: [string, string][] } | null>}
+   */
+  async teach(files, { setup, window, fps }) {
     const run = ++latestRun;
-    /** @type {Blob[]} */
-    const rows = [];
-    let reported = performance.now();
-    await withEngine((engine) => engine.start(JSON.stringify(settings)));
-    while (run === latestRun) {
-      const finished = await withEngine(async (engine) => {
-        if (run !== latestRun) return null;
-        const added = /** @type {Uint8Array<ArrayBuffer> | undefined} */ (await engine.step());
-        if (!added) return /** @type {Backend} */ (JSON.parse(engine.backend()));
-        if (added.length) rows.push(new Blob([added]));
-        if (performance.now() - reported > PROGRESS_MS) {
-          postMessage({ progress: engine.progress() });
-          reported = performance.now();
-        }
-        return null;
-      });
-      if (finished && run === latestRun) {
-        spatterRows = rows;
-        return finished;
+    const shared = await withEngine((engine) =>
+      engine.begin_teaching(files, JSON.stringify(setup ?? null), !setup, fps),
+    );
+    const options = { settings: JSON.parse(shared), calibrate: /** @type {const} */ ("never"), fps };
+    for (const [index, file] of files.entries()) {
+      try {
+        const kind = await withEngine((engine) => run === latestRun && engine.open(file));
+        if (kind === "recording") await runSteps(run, options, (share) => (index + share) / files.length);
+      } catch (error) {
+        throw new Error(`${file.name}: ${error instanceof Error ? error.message : error}`);
       }
-      await breathe();
+      if (run !== latestRun) return null;
+      await withEngine((engine) => engine.keep_lesson(fps));
     }
-    return null;
+    const taught = await withEngine((engine) => engine.teach(shared, window, fps));
+    const { bytes, lines } = taught;
+    taught.free();
+    return { bytes: /** @type {Uint8Array<ArrayBuffer>} */ (bytes), lines: JSON.parse(lines) };
   },
 
   /**
@@ -138,15 +181,17 @@ const api = {
         "report.html": "text/html",
         "features.csv": "text/csv",
         "spatters.csv": "text/csv",
+        "tracks.csv": "text/csv",
         "windows.csv": "text/csv",
         "summary.json": "application/json",
+        "setup.toml": "text/plain",
       };
       const files = Object.entries(types).map(([name, type]) => {
         const start = /** @type {Uint8Array<ArrayBuffer>} */ (engine.file(name));
         const rest = name === "spatters.csv" && view.summary.input.detection ? spatterRows : [];
         return /** @type {[string, Blob]} */ ([name, new Blob([start, ...rest], { type })]);
       });
-      return { view, files };
+      return { view, files: files.filter(([, content]) => content.size) };
     }),
 
   /**

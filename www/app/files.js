@@ -23,7 +23,7 @@ async function filesOf(entry, isTop = true) {
 
 /** @param {(files: File[], folder: string | null) => void} take */
 export function onFiles(take) {
-  for (const picker of ["recording", "folder"].map((id) => byId(id, HTMLInputElement))) {
+  for (const picker of ["recording", "folder", "setup-file"].map((id) => byId(id, HTMLInputElement))) {
     picker.addEventListener("change", () => {
       const files = [...(picker.files ?? [])].filter((file) => file.webkitRelativePath.split("/").length <= 2);
       // Otherwise picking the same file again would do nothing.

@@ -1,21 +1,26 @@
 // The page's flow: open an input, extract its features, judge them, show the result.
 
 /** @import { Settings } from "../views/types.js" */
-/** @import { Backend, Opening, Preference } from "../worker.js" */
+/** @import { Backend, Calibrate, Opening, Preference } from "../worker.js" */
 import { byId } from "../views/dom.js";
 import { runBenchmark } from "./benchmark.js";
 import { call, onProgress } from "./engine.js";
 import { onFiles } from "./files.js";
 import { clearResult, showResult } from "./result.js";
 import { settingsForm, typedSettings } from "./settings.js";
+import { teachDialog, teacher } from "./teach.js";
 
 const rawForm = byId("raw", HTMLFormElement);
-const [rig, fps, speed, welds] = ["rig", "fps", "speed", "welds"].map((id) => byId(id, HTMLInputElement));
+const [rig, fps, speed, welds, scale] = ["rig", "fps", "speed", "welds", "pixel-size"].map((id) =>
+  byId(id, HTMLInputElement),
+);
 const backendButton = byId("switch-backend", HTMLButtonElement);
 const progress = byId("progress", HTMLProgressElement);
 
-/** @type {{ name: string, isSample: boolean, hasFrames: boolean, settings: Settings } | undefined} */
+/** @type {{ name: string, isSample: boolean, hasFrames: boolean, settings: Settings, calibrate: Calibrate } | undefined} */
 let input;
+/** @type {{ name: string, settings: Settings } | undefined} A setup file, which holds for every recording from now on. */
+let setup;
 /** @type {{ name: string | null, settings: Promise<Settings> }} */
 let model = { name: null, settings: call("useModel") };
 /** @type {Backend["backend"]} */
@@ -45,6 +50,13 @@ function showBackend(status) {
   backendButton.title = `${status.adapter}. Click to switch to ${backend === "gpu" ? "the CPU" : "WebGPU"}.`;
   backendButton.disabled = false;
   if (status.fellBack) say("notice", `Running on the CPU, since ${status.fellBack}.`);
+}
+
+/** The settings that a recording starts with. */
+async function usualSettings() {
+  /** @type {Calibrate} */
+  const calibrate = setup ? "never" : "if_unsuited";
+  return { settings: setup?.settings ?? (await model.settings), calibrate };
 }
 
 function closeInput() {
@@ -88,23 +100,29 @@ function showWorking(name) {
  */
 async function analyse(fresh, isLatest) {
   if (!input) return;
-  const { name, isSample, hasFrames, settings } = input;
-  if (hasFrames && fresh !== "verdict") {
-    showWorking(name);
-    const status = await call("extract", settings);
-    if (!status || !isLatest()) return;
-    showBackend(status);
-  }
+  const current = input;
+  const { name, isSample, hasFrames, calibrate } = current;
   const typed = (/** @type {HTMLInputElement} */ field) =>
     field.value && field.validity.valid ? field.valueAsNumber : null;
+  if (hasFrames && fresh !== "verdict") {
+    showWorking(name);
+    const given = calibrate === "if_unsuited" ? await model.settings : current.settings;
+    const extracted = await call("extract", { settings: given, calibrate, fps: typed(fps) });
+    if (!extracted || !isLatest()) return;
+    showBackend(extracted.backend);
+    current.settings = extracted.settings;
+  }
   const model_name = model.name ?? (isSample || rig.checked ? "builtin" : null);
-  const judged = await call("judge", { model_name, welds: typed(welds), fps: typed(fps), speed_mm_s: typed(speed) });
+  const numbers = { welds: typed(welds), fps: typed(fps), speed_mm_s: typed(speed), mm_per_pixel: typed(scale) };
+  const judged = await call("judge", { model_name, ...numbers });
   if (!isLatest()) return;
-  byId("rig-question", HTMLElement).hidden = isSample || model.name !== null;
+  byId("rig-question", HTMLElement).hidden =
+    isSample || model.name !== null || Boolean(judged.view.summary.input.detection?.calibrated_because);
+  scale.placeholder = String(current.settings.mm_per_pixel ?? "?");
   byId("use-builtin", HTMLElement).hidden = model.name === null;
   if (!fps.value) fps.placeholder = judged.view.summary.input.fps?.toPrecision(4) ?? "?";
   setState("done");
-  showResult(judged, { applied: settings, speed: typed(speed), fresh });
+  showResult(judged, { applied: current.settings, speed: typed(speed), fresh });
 }
 
 /** @param {"input" | "features" | "verdict"} fresh */
@@ -119,8 +137,8 @@ function open(opening) {
     input = undefined;
     showWorking(name);
     // What the user said of one file must not carry over to the next.
-    [rig.checked, fps.value, welds.value, rawForm.hidden] = [false, "", "1", true];
-    const [kind, settings] = await Promise.all([call("open", opening), model.settings]);
+    [rig.checked, fps.value, scale.value, welds.value, rawForm.hidden] = [false, "", "", "1", true];
+    const [kind, usual] = await Promise.all([call("open", opening), usualSettings()]);
     if (!isLatest()) return;
     if (kind === "unknown") {
       [unknown, rawForm.hidden] = [opening, false];
@@ -128,7 +146,7 @@ function open(opening) {
         "this is not a format that weldscope knows. If it holds raw 16-bit frames, give their size below.",
       );
     }
-    input = { name, isSample: Boolean(sample), hasFrames: kind === "recording", settings };
+    input = { name, isSample: Boolean(sample), hasFrames: kind === "recording", ...usual };
     await analyse("input", isLatest);
   });
 }
@@ -141,7 +159,9 @@ async function useModel(file) {
   try {
     const settings = await call("useModel", file);
     model = { name: file?.name ?? null, settings: Promise.resolve(settings) };
-    if (input) input.settings = settings;
+    // A model brings its own setup.
+    setup = undefined;
+    if (input) Object.assign(input, await usualSettings());
     say("notice", file ? `Using the model ${file.name}. Its verdicts hold only for recordings from its own rig.` : "");
     return true;
   } catch (error) {
@@ -151,10 +171,38 @@ async function useModel(file) {
 }
 
 /**
- * @param {File[]} files A recording, a table or a file for each frame, with or without a model.
+ * Says whether the setup could be read.
+ * @param {File} file
+ */
+async function useSetup(file) {
+  try {
+    setup = { name: file.name, settings: await call("readSetup", file) };
+    if (input) Object.assign(input, await usualSettings());
+    say("notice", `Using the setup ${file.name}, until you choose “Automatic” under Settings.`);
+    return true;
+  } catch (error) {
+    say("error", `${file.name}: ${error instanceof Error ? error.message : error}`);
+    return false;
+  }
+}
+
+const teach = teacher({
+  setup: () => setup?.settings,
+  onStart() {
+    latestTask++;
+    closeInput();
+  },
+  onTaught: useModel,
+});
+
+/**
+ * @param {File[]} all A recording, a table or a file for each frame, with or without a model and a setup.
  * @param {string | null} folder
  */
-async function take(files, folder) {
+async function take(all, folder) {
+  if (teachDialog.open) return teach(all);
+  const setupFile = folder ? undefined : all.find((file) => /\.toml$/i.test(file.name));
+  const files = all.filter((file) => file !== setupFile);
   say("notice", "");
   // The last file's result must not pass for this one's, even for a moment.
   const { style } = byId("result", HTMLElement);
@@ -164,12 +212,12 @@ async function take(files, folder) {
     files.map((file) => files.length <= 2 && call("isModel", file).catch(() => false)),
   );
   const [models, others] = [true, false].map((wanted) => files.filter((_, index) => areModels[index] === wanted));
-  const isUsable = !models.length || (await useModel(models[0]));
+  const isUsable = (!models.length || (await useModel(models[0]))) && (!setupFile || (await useSetup(setupFile)));
   style.visibility = "";
   if (!isUsable) return;
   if (others.length)
     await open({ name: folder ?? (others.length > 1 ? `${others.length} files` : others[0].name), files: others });
-  else if (models.length) await again("input");
+  else if (models.length || setupFile) await again("input");
 }
 
 onFiles(take);
@@ -182,7 +230,9 @@ for (const button of document.querySelectorAll("[data-sample]")) {
   const name = `Simulated sample: ${sample === "sound" ? "a sound weld" : "a weld that goes wrong"}`;
   button.addEventListener("click", () => open({ name, sample }));
 }
-for (const field of [rig, fps, speed, welds]) field.addEventListener("change", () => again("verdict"));
+for (const field of [rig, speed, welds, scale]) field.addEventListener("change", () => again("verdict"));
+// The rate helps to decide whether the model's setup suits the recording.
+fps.addEventListener("change", () => again(input?.calibrate === "if_unsuited" ? "features" : "verdict"));
 
 byId("cancel", HTMLElement).addEventListener("click", () => {
   latestTask++;
@@ -195,11 +245,17 @@ settingsForm.addEventListener("submit", async (event) => {
   const [settings, target] = [typedSettings(), input];
   // A preview fails on the same settings that a run would, and already says why.
   if (!settings || !target || !(await call("picture", 0, settings).catch(() => false))) return;
-  target.settings = settings;
+  Object.assign(target, { settings, calibrate: "never" });
   again("features");
 });
 byId("restore", HTMLElement).addEventListener("click", async () => {
-  if (input) input.settings = await model.settings;
+  setup = undefined;
+  say("notice", "");
+  if (input) Object.assign(input, await usualSettings());
+  again("features");
+});
+byId("calibrate", HTMLElement).addEventListener("click", () => {
+  if (input) input.calibrate = "always";
   again("features");
 });
 byId("use-builtin", HTMLElement).addEventListener("click", () => useModel().then(() => again("input")));

@@ -4,6 +4,7 @@
 /** @import { Axis } from "../views/units.js" */
 import { byId } from "../views/dom.js";
 import { modelFacts, recordingFacts } from "../views/facts.js";
+import { flightsView } from "../views/flights.js";
 import { frameFacts } from "../views/frame.js";
 import { drawTimeline } from "../views/timeline.js";
 import { axes, number, place } from "../views/units.js";
@@ -35,7 +36,8 @@ function inPageWords(text) {
       /No model was named, .*--model builtin\./,
       "The probabilities are only indications until you tick, below, that the recording comes from the model’s rig.",
     )
-    .replace(/say so with --welds \d+/, "say so under “Model and limits”");
+    .replace(/say so with --welds \d+/, "say so under “Model”")
+    .replace("It is saved as setup.toml", "Download it as setup.toml");
 }
 
 function fitTimeline() {
@@ -124,7 +126,8 @@ export function showResult({ view, files }, { applied, speed, fresh }) {
     verdictCard(view, shown.scales, { onSeek: seek, reword: inPageWords }),
   );
   byId("model-facts", HTMLElement).replaceChildren(modelFacts(summary));
-  byId("player", HTMLElement).hidden = byId("settings-tab", HTMLElement).hidden = !detection;
+  byId("flights", HTMLElement).replaceChildren(flightsView(view));
+  for (const id of ["player", "spatter-tab", "settings-tab"]) byId(id, HTMLElement).hidden = !detection;
   for (const [name, content] of files) offer(name, content);
   const result = shown;
   // The verdict is painted first, and the timeline after it.

@@ -1,12 +1,12 @@
 // The form of detection settings.
 
-/** @import { Settings, Setup } from "../views/types.js" */
+/** @import { Constant, Settings } from "../views/types.js" */
 import { byId, html } from "../views/dom.js";
 import { SETUP_FIELDS } from "../views/facts.js";
 
 /**
  * A slider's useful span and step. Its number box takes more, and the library checks the limits.
- * @type {Record<keyof Setup, number[]>}
+ * @type {Record<Constant, number[]>}
  */
 const SLIDERS = {
   sigma: [1, 8, 0.1],
@@ -19,6 +19,8 @@ const SLIDERS = {
 
 export const settingsForm = byId("settings", HTMLFormElement);
 const ownRange = byId("own-range", HTMLInputElement);
+const peaks = byId("peaks", HTMLInputElement);
+const region = byId("region", HTMLInputElement);
 const guarded = byId("guarded", HTMLInputElement);
 
 /**
@@ -53,6 +55,7 @@ function addField(id, name, unit, [min, max, step]) {
     box,
     slider,
     set(/** @type {number} */ value) {
+      slider.max = String(Math.max(Number(slider.max), value));
       box.value = slider.value = String(value);
     },
   };
@@ -62,6 +65,8 @@ const rangeFields = ["Range from", "Range to"].map((name, end) => addField(`rang
 const setupFields = SETUP_FIELDS.map(({ key, name, unit }) => ({ key, ...addField(key, name, unit, SLIDERS[key]) }));
 /** @type {number[]} */
 let rangeInForce = [];
+/** @type {Settings | undefined} What the form has no field for stays as it is here. */
+let shownSettings;
 
 // Moving either end fixes the range, before the form's own listeners hear of it.
 for (const control of rangeFields.flatMap(({ box, slider }) => [box, slider])) {
@@ -87,6 +92,9 @@ function showRange(range) {
  */
 export function showSettings(settings, range) {
   for (const { key, set } of setupFields) set(settings.setup[key]);
+  shownSettings = settings;
+  peaks.checked = settings.setup.confirm_peaks ?? false;
+  region.value = settings.setup.region?.join(" ") ?? "";
   ownRange.checked = !settings.range;
   guarded.checked = !settings.literal;
   rangeInForce = range;
@@ -95,11 +103,16 @@ export function showSettings(settings, range) {
 
 /** @returns {Settings | null} Null while a field holds no number. */
 export function typedSettings() {
-  if (!settingsForm.checkValidity()) return null;
+  if (!shownSettings || !settingsForm.checkValidity()) return null;
   const setup = Object.fromEntries(setupFields.map(({ key, box }) => [key, box.valueAsNumber]));
   const [low, high] = rangeFields.map(({ box }) => box.valueAsNumber);
   return {
-    setup: /** @type {Record<keyof Setup, number>} */ (setup),
+    ...shownSettings,
+    setup: {
+      .../** @type {Record<Constant, number>} */ (setup),
+      confirm_peaks: peaks.checked || undefined,
+      region: region.value.match(/\d+/g)?.map(Number),
+    },
     range: ownRange.checked ? null : [low, high],
     literal: !guarded.checked,
   };

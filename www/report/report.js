@@ -1,6 +1,7 @@
 /** @import { Report } from "../views/types.js" */
 import { byId, html, pen } from "../views/dom.js";
 import { modelFacts, recordingFacts, settingsFacts } from "../views/facts.js";
+import { flightsView } from "../views/flights.js";
 import { ALL_MARKS, coloured, colourScale, frameFacts, markKey, paintFrame, THERMAL } from "../views/frame.js";
 import { drawTimeline } from "../views/timeline.js";
 import { axes, place } from "../views/units.js";
@@ -76,6 +77,7 @@ document.body.append(
   verdictCard(report, reportScales),
   section("Timeline", plot),
   legend ? section("Key frames", html("div", { class: "frames" }, ...figures), legend) : "",
+  report.tracks ? section("Spatter in flight", flightsView(report)) : "",
   html(
     "div",
     { class: "pair" },

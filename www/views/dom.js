@@ -63,7 +63,8 @@ export function pen(canvas) {
  * @param {Child[][]} rows
  */
 export function table(header, rows) {
-  const head = html("thead", {}, html("tr", {}, ...header.map((name) => html("th", { scope: "col" }, name))));
+  const head =
+    header.length > 0 && html("thead", {}, html("tr", {}, ...header.map((name) => html("th", { scope: "col" }, name))));
   const body = html("tbody", {}, ...rows.map((row) => html("tr", {}, ...row.map((cell) => html("td", {}, cell)))));
   return html("div", { class: "scrolls" }, html("table", {}, head, body));
 }

@@ -1,10 +1,10 @@
 // What was run, and what the model can and cannot tell.
 
-/** @import { Setup, Summary } from "./types.js" */
+/** @import { Constant, Summary } from "./types.js" */
 import { html, table } from "./dom.js";
 import { number, titled } from "./units.js";
 
-/** @type {{ key: keyof Setup, name: string, unit: string }[]} */
+/** @type {{ key: Constant, name: string, unit: string }[]} */
 export const SETUP_FIELDS = [
   { key: "sigma", name: "Filter scale (sigma)", unit: "pixels" },
   { key: "spatter_threshold", name: "Spatter threshold", unit: "grey levels" },
@@ -30,6 +30,9 @@ export function recordingFacts({ input, frames, spatters }) {
 export function settingsFacts({ input: { origin, detection } }) {
   if (!origin) return html("p", {}, "The table of features does not say how it was made.");
   const rows = SETUP_FIELDS.map(({ key, name, unit }) => [name, `${origin.setup[key]} ${unit}`]);
+  if (origin.setup.confirm_peaks) rows.push(["Peaks", "confirmed against a ring"]);
+  if (origin.setup.region) rows.push(["Region", origin.setup.region.join(", ")]);
+  if (origin.pattern !== undefined) rows.push(["Fixed pattern", "taken off"]);
   if (detection) {
     rows.unshift(["Range", `${detection.range.map((end) => number(end)).join(" to ")} ${detection.unit}`]);
     rows.push(["Stuck pixels repaired", number(detection.stuck_pixels)]);
@@ -40,6 +43,7 @@ export function settingsFacts({ input: { origin, detection } }) {
 
 /** @param {Summary} summary */
 export function modelFacts({ model }) {
+  const { envelope } = model;
   const rate = model.rig.fps ? ` at ${number(model.rig.fps)} frames/s` : "";
   const rows = model.defects.map(({ name, skill, decides }) => [
     titled(name),
@@ -49,6 +53,11 @@ export function modelFacts({ model }) {
   ]);
   const limits = [
     `The ${model.name && model.name !== "builtin" ? `model ${model.name}` : "built-in model"} learnt from ${model.training_welds} welds on one rig: ${model.rig.size.replace("x", " × ")} pixels${rate}, with one lens, material and joint.`,
+    ...(envelope
+      ? [
+          `It knows only good welds, so it tells that a weld is unlike them, and not what is wrong. ${envelope.left_out_failures} of them failed when left out in turn.`,
+        ]
+      : []),
     "Features do not identify a rig. Through another lens or filter, a faulty weld can look sound and in range.",
     `It judges ${model.window} frames at a time, and a defect counts only where four nearby windows are flagged, or three clearly. Shorter or smaller faults can pass.`,
     "It is a screening aid, and does not replace the inspection that a weld's procedure requires.",
@@ -57,6 +66,15 @@ export function modelFacts({ model }) {
     "div",
     {},
     html("ul", {}, ...limits.map((limit) => html("li", {}, limit))),
-    table(["Defect", "Role", "Held-out average precision", "Always caught from"], rows),
+    envelope
+      ? table(
+          ["Feature", "Typical", "Limits"],
+          envelope.limits.map(({ feature, typical, range }) => [
+            titled(feature),
+            number(typical),
+            range.map((end) => number(end)).join(" to "),
+          ]),
+        )
+      : table(["Defect", "Role", "Held-out average precision", "Always caught from"], rows),
   );
 }

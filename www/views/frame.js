@@ -36,6 +36,15 @@ function lookup(palette) {
 }
 
 /**
+ * @param {string[]} palette
+ * @param {number} share From 0 to 1.
+ */
+export function shadeOf(palette, share) {
+  const { buffer } = lookup(palette);
+  return `rgb(${new Uint8Array(buffer, 4 * Math.round(255 * Math.min(1, share)), 3).join(" ")})`;
+}
+
+/**
  * @param {ArrayLike<number>} shades From 0 to 255, row after row.
  * @param {number} width
  * @param {string[]} palette
@@ -59,7 +68,7 @@ export function coloured(shades, width, palette) {
 export function paintFrame(
   context,
   image,
-  { width, height, zone, spatters, exclusion_radius },
+  { width, height, zone, spatters, exclusion_radius, region },
   { x, y, scale, marks, line },
 ) {
   context.save();
@@ -70,6 +79,13 @@ export function paintFrame(
   context.imageSmoothingEnabled = width * scale < image.width;
   context.drawImage(image, 0, 0, width * scale, height * scale);
   context.lineWidth = line;
+  if (region) {
+    context.beginPath();
+    context.rect(0, 0, width * scale, height * scale);
+    context.rect(region[0] * scale, region[1] * scale, region[2] * scale, region[3] * scale);
+    context.fillStyle = "#80808090";
+    context.fill("evenodd");
+  }
   for (const mark of marks) {
     context.beginPath();
     context.strokeStyle = MARKS[mark].colour;

@@ -43,7 +43,7 @@ function trace(points, x, y) {
  * @param {number} right
  * @param {(frame: number) => number} x
  */
-function drawTrack({ title, unit, span: [low, high], threshold, lines }, top, height, right, x) {
+function drawTrack({ title, unit, span: [low, high], threshold, band, lines }, top, height, right, x) {
   const y = (/** @type {number} */ value) =>
     top + height * (1 - Math.min(1, Math.max(0, (value - low) / (high - low))));
   const name = svg("tspan", { fill: "var(--text)", "font-weight": 600, "font-size": 12.5 }, title);
@@ -58,6 +58,11 @@ function drawTrack({ title, unit, span: [low, high], threshold, lines }, top, he
     label(GUTTER - 6, top + height, "end", number(low)),
     svg("rect", { x: GUTTER, y: top, width: right - GUTTER, height, fill: "var(--well)", "fill-opacity": 0.55 }),
   );
+  if (band) {
+    const [bottom, upper] = band.map(y);
+    const inside = { x: GUTTER, y: upper, width: right - GUTTER, height: bottom - upper };
+    group.append(svg("rect", { ...inside, fill: "var(--pass)", "fill-opacity": 0.16 }));
+  }
   if (threshold !== undefined) {
     group.append(
       svg("path", { d: `M${GUTTER} ${y(threshold)}H${right}`, stroke: "var(--muted)", "stroke-dasharray": "3 4" }),
@@ -66,7 +71,7 @@ function drawTrack({ title, unit, span: [low, high], threshold, lines }, top, he
       group.append(label(right - 4, y(threshold) + (threshold > 0.3 ? 13 : -4), "end", `threshold ${threshold}`));
   }
   for (const { colour, points } of lines) {
-    const width = threshold === undefined ? 1 : 2;
+    const width = threshold === undefined && !band ? 1 : 2;
     group.append(
       svg("path", { d: trace(points, x, y), fill: "none", stroke: `var(${colour})`, "stroke-width": width }),
     );
@@ -115,7 +120,12 @@ export function drawTimeline(view, scales, width, wantedHeight) {
     ...summary.welds
       .flatMap((weld) => weld.flagged)
       .filter((stretch) => stretch.decides)
-      .map((stretch) => ({ ...stretch, fill: "var(--fail)", opacity: 0.14, what: titled(stretch.defect) })),
+      .map((stretch) => ({
+        ...stretch,
+        fill: "var(--fail)",
+        opacity: 0.14,
+        what: titled(stretch.departure ?? stretch.defect),
+      })),
   ];
   let bottom = 0;
   const rows = tracks.map((track) => {

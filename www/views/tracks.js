@@ -16,6 +16,7 @@ import { number, roundSteps, titled } from "./units.js";
  * @property {number[]} span
  * @property {Line[]} lines
  * @property {number} [threshold]
+ * @property {number[]} [band] The values that are allowed.
  * @property {(frame: number) => string} reading
  */
 
@@ -27,35 +28,75 @@ const FEATURE_TRACKS = [
 ];
 
 /**
+ * A line through one value a window, and its reading.
+ * @param {View["windows"]} windows
+ * @param {(index: number) => number | null | undefined} valueAt
+ * @param {string} colour
+ * @param {(value: number) => string} written
+ */
+function overWindows(windows, valueAt, colour, written) {
+  const middle = (/** @type {number} */ index) => (windows[index].start_frame + windows[index].end_frame) / 2;
+  /** @type {Line["points"]} */
+  const points = [];
+  windows.forEach((window, index) => {
+    if (window.weld !== windows[index - 1]?.weld) points.push([0, null]);
+    points.push([middle(index), valueAt(index) ?? null]);
+  });
+  const reading = (/** @type {number} */ frame) => {
+    const near = [...windows.keys()].filter((at) => windows[at].start_frame <= frame && frame <= windows[at].end_frame);
+    near.sort((a, b) => Math.abs(middle(a) - frame) - Math.abs(middle(b) - frame));
+    const value = near.length ? (valueAt(near[0]) ?? null) : undefined;
+    return value === undefined ? "" : value === null ? "not judged" : written(value);
+  };
+  return { lines: [{ colour, points }], reading };
+}
+
+/**
  * @param {View} view
  * @returns {Track[]}
  */
 function defectTracks({ summary, windows }) {
-  const middle = (/** @type {View["windows"][number]} */ window) => (window.start_frame + window.end_frame) / 2;
   const tracks = summary.model.defects.map((rule, defect) => {
-    /** @type {Line["points"]} */
-    const points = [];
-    windows.forEach((window, index) => {
-      if (window.weld !== windows[index - 1]?.weld) points.push([0, null]);
-      points.push([middle(window), window.probabilities[defect] ?? null]);
-    });
     const skilled = rule.skill?.beats_guess;
     const role = rule.decides && !summary.model.indications_only ? "probability" : "probability, an indication";
+    const colour = rule.decides ? "--fail" : skilled ? "--series" : "--faint";
     return {
       title: titled(rule.name),
       unit: skilled ? role : "no proven skill",
       weight: rule.decides ? 1.7 : 0.85,
       span: [0, 1],
       threshold: rule.threshold,
-      lines: [{ colour: rule.decides ? "--fail" : skilled ? "--series" : "--faint", points }],
-      reading(/** @type {number} */ frame) {
-        const near = windows.filter((window) => window.start_frame <= frame && frame <= window.end_frame);
-        near.sort((a, b) => Math.abs(middle(a) - frame) - Math.abs(middle(b) - frame));
-        return near.length ? (near[0].probabilities[defect]?.toFixed(2) ?? "not judged") : "";
-      },
+      ...overWindows(
+        windows,
+        (index) => windows[index].probabilities[defect],
+        colour,
+        (value) => value.toFixed(2),
+      ),
     };
   });
   return tracks.sort((a, b) => b.weight - a.weight);
+}
+
+/**
+ * @param {View} view
+ * @returns {Track[]}
+ */
+function taughtTracks({ summary, windows, window_means }) {
+  return (summary.model.envelope?.limits ?? []).map(({ feature, typical, range }, limit) => {
+    const means = window_means[limit];
+    // A count's upper limit can lie so far off that the rest would be flat.
+    const shown = [...means.filter((mean) => mean !== null), range[0], Math.min(range[1], 3 * Math.abs(typical))];
+    const [low, high] = [Math.min(...shown), Math.max(...shown)];
+    const floor = low >= 0 || !feature.endsWith("level") ? 0 : -Infinity;
+    return {
+      title: titled(feature),
+      unit: "window means, and the taught limits",
+      weight: 1.3,
+      span: [Math.max(floor, low - (high - low) / 8), high + (high - low) / 8],
+      band: range,
+      ...overWindows(windows, (index) => means[index], "--text", number),
+    };
+  });
 }
 
 /**
@@ -105,5 +146,6 @@ export function tracksOf(view) {
       },
     };
   });
-  return [...(view.windows.length ? defectTracks(view) : []), ...features];
+  const isJudged = view.windows.some((window) => window.status !== "other_rig");
+  return [...(isJudged ? [...defectTracks(view), ...taughtTracks(view)] : []), ...features];
 }

@@ -3,19 +3,40 @@
 export type Verdict = "pass" | "fail" | "none";
 export type Status = "ok" | "no_weld" | "out_of_range" | "other_rig";
 
-export interface Setup {
-  sigma: number;
-  spatter_threshold: number;
-  spatter_max_side: number;
-  zone_threshold: number;
-  zone_min_area: number;
-  exclusion_radius: number;
+export type Constant =
+  "sigma" | "spatter_threshold" | "spatter_max_side" | "zone_threshold" | "zone_min_area" | "exclusion_radius";
+
+export interface Setup extends Record<Constant, number> {
+  confirm_peaks?: boolean;
+  region?: number[];
 }
 
 export interface Settings {
   setup: Setup;
   range: [number, number] | null;
   literal: boolean;
+  mm_per_pixel: number | null;
+  /** The engine's number for a camera's stuck pixels and fixed pattern. */
+  sensor: number | null;
+}
+
+export interface TrackSummary {
+  count: number;
+  units: { length: string; time: string };
+  ejection_rate: number | null;
+  median_lifetime: number | null;
+  median_speed: number | null;
+  median_peak: number | null;
+  median_cooling: number | null;
+}
+
+export interface Flights {
+  width: number;
+  height: number;
+  /** Each speed, with its points. */
+  paths: [number, number[][]][];
+  /** Each lifetime, speed, direction, peak and cooling. */
+  measures: number[][];
 }
 
 export interface Rule {
@@ -32,6 +53,7 @@ export interface Rule {
 
 export interface Stretch {
   defect: string;
+  departure?: string;
   decides: boolean;
   start_frame: number;
   end_frame: number;
@@ -44,19 +66,28 @@ export interface Summary {
   notes: string[];
   frames: number;
   spatters: number;
+  tracks?: TrackSummary;
   welds: { start_frame: number; end_frame: number; flagged: Stretch[] }[];
   input: {
     name: string;
     format: string;
     simulated: boolean;
     fps: number | null;
-    origin: { setup: Setup; size: string } | null;
-    detection: { backend: string; adapter: string; unit: string; range: [number, number]; stuck_pixels: number } | null;
+    origin: { setup: Setup; size: string; pattern?: number } | null;
+    detection: {
+      backend: string;
+      adapter: string;
+      unit: string;
+      range: [number, number];
+      stuck_pixels: number;
+      calibrated_because?: string;
+    } | null;
   };
   model: {
     name: string | null;
     indications_only: boolean;
-    net: string;
+    net: string | null;
+    envelope?: { limits: { feature: string; typical: number; range: number[] }[]; left_out_failures: number };
     window: number;
     training_welds: number;
     rig: { size: string; fps: number | null };
@@ -98,6 +129,7 @@ export interface Overlay {
   zone: Rect | null;
   zone_peak: number | null;
   exclusion_radius: number;
+  region: number[] | null;
   spatter_count: number;
   spatters: Rect[];
 }
@@ -119,6 +151,8 @@ export interface View {
   unjudged: Unjudged[];
   frames_per_point: number;
   series: Record<string, (number | null)[]>;
+  window_means: (number | null)[][];
+  tracks: Flights | null;
 }
 
 export interface Report extends View {

@@ -28,7 +28,7 @@ export function badge(verdict) {
 export function verdictCard({ summary, unjudged }, scales, { onSeek, reword = (text) => text } = {}) {
   const flagged = summary.welds.flatMap((weld) => weld.flagged).filter((stretch) => stretch.decides);
   const stretches = [
-    ...flagged.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.defect) })),
+    ...flagged.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.departure ?? stretch.defect) })),
     ...unjudged.map((stretch) => ({ ...stretch, kind: "unjudged", what: `Not judged, ${stretch.why}` })),
   ];
   const chips = stretches.slice(0, MOST_STRETCHES).map(({ kind, what, start_frame, end_frame }) => {
@@ -48,7 +48,7 @@ export function verdictCard({ summary, unjudged }, scales, { onSeek, reword = (t
       {},
       html("p", { class: "explanation" }, reword(summary.reason ?? summary.finding ?? "")),
       chips.length > 0 && html("p", { class: "chips" }, ...chips, more > 0 && `and ${more} more on the timeline`),
-      summary.notes.length > 0 && html("p", { class: "notes" }, summary.notes.join(" ")),
+      summary.notes.length > 0 && html("p", { class: "notes" }, reword(summary.notes.join(" "))),
     ),
   );
 }

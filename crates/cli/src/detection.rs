@@ -1,27 +1,43 @@
 //! From a recording to its features, on the back end that the options choose.
 
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use pollster::block_on;
-
-use weldscope::detect::{Detector, Gpu};
-use weldscope::frames::Info;
-use weldscope::{Batch, Extraction, Input};
+use weldscope::detect::{self, Detector, Gpu};
+use weldscope::{Batch, Error, Extraction, Input};
 
 use crate::args::{Backend, Detection};
 use crate::inputs::about;
+use crate::race::{Race, Turn};
 use crate::setups::AutoSetup;
 use crate::terminal::{Progress, file_name};
 
-/// Below this many pixels a thread, the CPU takes about a second, which leaves a GPU little to gain.
-const PIXELS_WORTH_A_GPU: u64 = 4_000_000_000;
+/// Makes an extraction's plan. With `auto`, the settings may change on the way.
+pub fn prepare(
+    extraction: &mut Extraction,
+    mut auto: Option<&mut AutoSetup<'_>>,
+    progress: impl Fn(f64),
+) -> Result<()> {
+    loop {
+        if let Some(setup) = &mut auto
+            && setup.calibrate_if_unsuited(extraction)?
+        {
+            auto = None;
+        }
+        if !block_on(extraction.prepare())? {
+            return Ok(());
+        }
+        progress(extraction.progress());
+    }
+}
 
 /// Runs recordings through the chosen back end, which is opened once.
 pub struct Extractor {
     pub detector: Detector,
-    /// Whether `auto` may still move to a GPU.
-    undecided: bool,
+    /// Only under `auto`.
+    race: Option<Race>,
     fps: Option<f64>,
 }
 
@@ -31,51 +47,47 @@ impl Extractor {
             Backend::Gpu => block_on(Detector::gpu()).context("--backend gpu")?,
             Backend::Auto | Backend::Cpu => Detector::cpu(),
         };
-        Ok(Self { detector, undecided: options.backend == Backend::Auto, fps: options.fps })
+        Ok(Self { detector, race: (options.backend == Backend::Auto).then(Race::default), fps: options.fps })
     }
 
-    /// Makes `auto` take a hardware GPU if there is one, however short the work.
-    pub fn prefer_gpu(&mut self) {
-        if std::mem::take(&mut self.undecided) {
-            self.detector = block_on(Detector::hardware_gpu_or_cpu());
-        }
-    }
-
-    fn consider_gpu(&mut self, info: &Info) {
-        let pixels = info.frames as u64 * info.size.pixels() as u64;
-        if pixels / rayon::current_num_threads() as u64 >= PIXELS_WORTH_A_GPU && Gpu::fits(info.size) {
-            self.prefer_gpu();
-        }
-    }
-
-    /// Hands each batch to `sink`, and gives what is known about the recording. With `auto`, the settings may change.
+    /// Hands each batch to `sink`, and gives what is known about the recording.
     pub fn run(
         &mut self,
         path: &Path,
         extraction: &mut Extraction,
-        mut auto: Option<&mut AutoSetup<'_>>,
+        auto: Option<&mut AutoSetup<'_>>,
         mut sink: impl FnMut(Batch, &Input) -> Result<()>,
     ) -> Result<Input> {
         let name = file_name(path);
         let progress = Progress::new(&name);
-        self.consider_gpu(extraction.info());
-        loop {
-            if let Some(setup) = &mut auto
-                && about(path, || setup.calibrate_if_unsuited(extraction))?
-            {
-                auto = None;
-            }
-            if !about(path, || Ok(block_on(extraction.prepare())?))? {
-                break;
-            }
-            progress.set(extraction.progress());
-        }
+        about(path, || prepare(extraction, auto, |share| progress.set(share)))?;
         let input = extraction.describe(&name, &self.detector).at_rate(self.fps);
-
-        while let Some(batch) = about(path, || Ok(block_on(extraction.step(&mut self.detector))?))? {
+        while let Some(batch) = about(path, || self.step(extraction))? {
             sink(batch, &input)?;
             progress.set(extraction.progress());
         }
-        Ok(input)
+        Ok(extraction.describe(&name, &self.detector).at_rate(self.fps))
+    }
+
+    fn step(&mut self, extraction: &mut Extraction) -> Result<Option<Batch>> {
+        let started = Instant::now();
+        let batch = match block_on(extraction.step(&mut self.detector)) {
+            // Nobody asked for the GPU, so its failure is no reason to stop.
+            Err(Error::Detect(detect::Error::Gpu(_))) if self.race.take().is_some() => {
+                self.detector = Detector::cpu();
+                return self.step(extraction);
+            }
+            outcome => outcome?,
+        };
+        let info = extraction.info();
+        if let Some((race, batch)) = self.race.as_mut().zip(batch.as_ref()).filter(|_| Gpu::fits(info.size)) {
+            let frames = batch.features.len();
+            match race.after_batch(started.elapsed(), frames, info.frames - batch.first - frames) {
+                Turn::Stay => {}
+                Turn::TryGpu => self.detector = block_on(Detector::hardware_gpu_or_cpu()),
+                Turn::BackToCpu => self.detector = Detector::cpu(),
+            }
+        }
+        Ok(batch)
     }
 }

@@ -1,6 +1,7 @@
 //! The weldscope command line. It supplies files and a terminal, and the library does the rest.
 
 mod args;
+mod bench;
 mod calibration_picture;
 mod checkpoints;
 mod commands;
@@ -8,6 +9,7 @@ mod data_folder;
 mod detection;
 mod inputs;
 mod outputs;
+mod race;
 mod setups;
 mod terminal;
 mod video;
@@ -57,6 +59,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Analyze(args) => return commands::analyze::files(&args),
         Command::Demo(args) => return commands::analyze::demo(&args),
         Command::Watch(args) => return watch::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Calibrate(args) => commands::calibrate::run(&args),
         Command::Teach(args) => commands::teach::run(&args),
         Command::Completions { shell } => {

@@ -29,6 +29,8 @@ pub use detector::Detector;
 pub use error::{Error, Result};
 pub use features::Features;
 pub use filter::{Filter, Stages};
+#[cfg(not(target_arch = "wasm32"))]
+pub use gpu::Resident;
 pub use gpu::{Adapter, Gpu};
 pub use plan::{CountRange, Plan};
 pub use range::RangeScan;

@@ -10,10 +10,10 @@ use crate::{Error, Filter, Rect, Result, Settings, Setup, Survey};
 const CLEAR_OF_NOISE: f64 = 5.0;
 /// A lower one is raised to this, which noise passes in all four directions less than once in 10^10 pixels.
 const RAISED_SPATTER_THRESHOLD: f64 = 6.5;
-/// Where peaks are confirmed, the same two, in deviations of one pixel. Noise then passes a mean of nine that is over
-/// five of its own deviations high.
-const PEAKS_CLEAR_OF_NOISE: f64 = 1.4;
-pub(crate) const PEAK_THRESHOLD: f64 = 1.8;
+/// Where peaks are confirmed, the same two, in deviations of one pixel. A mean of nine must then stand about five of
+/// its own deviations above the highest of sixteen others.
+const PEAKS_CLEAR_OF_NOISE: f64 = 1.35;
+pub(crate) const PEAK_THRESHOLD: f64 = 1.6;
 /// The zone is then at least this far above the background, as a melt pool is and a warm room is not.
 pub(crate) const POOL_DEVIATIONS: f64 = 40.0;
 

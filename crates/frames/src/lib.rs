@@ -33,4 +33,4 @@ pub use positioned_io::ReadAt;
 pub use recording::{Part, Recording};
 pub use sample::{Kind, Sample};
 pub use source::{Buffer, Source, Stream};
-pub use supply::Supply;
+pub use supply::{Supply, map_indexes};

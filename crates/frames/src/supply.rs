@@ -23,8 +23,9 @@ impl Supply for Frames<'_> {
     }
 }
 
-/// Each thread makes its state once, and takes the next index whenever it is free.
-pub(crate) fn map_indexes<State, T: Send>(
+/// Maps `0..count` in order, on rayon's pool where there are threads. Each thread makes its state once, and takes the
+/// next index whenever it is free.
+pub fn map_indexes<State, T: Send>(
     count: usize,
     scratch: impl Fn() -> State + Sync,
     work: impl Fn(&mut State, usize) -> T + Sync,

@@ -5,4 +5,6 @@ mod benchmark;
 mod blob_reader;
 mod blob_stream;
 mod engine;
+mod setups;
 mod shot;
+mod teaching;

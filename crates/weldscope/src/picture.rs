@@ -53,10 +53,15 @@ impl Picture {
     /// Detects in one frame, whose number is `index`.
     pub async fn new(info: &Info, plan: &Plan, index: usize, frame: Frame<'_>) -> Result<Self> {
         let detection = Detector::cpu().detect(plan, Frames::from(frame)).await?.pop().unwrap_or_default();
-        // A calibrated range ends far below the pool.
-        let [lo, top] = plan.range().values(frame.encoding);
-        let above_pool = lo + POOL_OVER_ZONE * (plan.zone_value() - lo);
-        let hi = if plan.setup().confirm_peaks { above_pool.min(frame.encoding.value(65535.0)) } else { top };
+        let [mut lo, mut hi] = plan.range().values(frame.encoding);
+        // A calibrated range starts well below the background, and ends far below the pool.
+        if plan.setup().confirm_peaks {
+            let level = crate::median(
+                frame.words.iter().step_by(61).map(|word| frame.encoding.value((word ^ frame.encoding.flip).into())),
+            );
+            lo = (lo + 0.085 * (hi - lo)).min(level.unwrap_or(lo) - 0.01 * (hi - lo)).max(lo);
+            hi = (lo + POOL_OVER_ZONE * (plan.zone_value() - lo)).min(frame.encoding.value(65535.0));
+        }
         let [first, last] = [lo, hi].map(|value| frame.encoding.count(value).round() as i32);
         let last = last.max(first);
         let gain = ((STEPS as i32) << 16) / (last - first).max(1);

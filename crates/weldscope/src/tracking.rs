@@ -19,14 +19,20 @@ impl Tracking {
         Self { tracker: Tracker::new(size), links: Vec::new(), tracks: Vec::new(), encoding: Encoding::UNSIGNED }
     }
 
-    /// Takes the next batch. Its last few frames' rows come with the next.
+    /// Takes the next batch, and gives rows of `spatters.csv`. Its last few frames' rows come with the next.
     pub fn push(&mut self, batch: &Batch) -> Vec<u8> {
+        self.link(batch);
+        output::spatters_rows(&self.links, self.encoding)
+    }
+
+    /// Like [`Self::push`], but gives the links themselves.
+    pub fn link(&mut self, batch: &Batch) -> &[Link] {
         self.links.clear();
         for detection in &batch.detections {
             self.encoding = batch.encoding;
             self.tracker.push(&detection.spatters, batch.encoding, &mut self.links, &mut self.tracks);
         }
-        output::spatters_rows(&self.links, self.encoding)
+        &self.links
     }
 
     /// The last rows, and every track in the order of its number.

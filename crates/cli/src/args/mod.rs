@@ -63,6 +63,11 @@ pub enum Command {
     /// Score a recipe on welds that are held out of its training
     #[command(after_help = "Example: weldscope evaluate my-welds --out evaluation")]
     Evaluate(Evaluate),
+    /// Time every path on this computer, and check that they agree
+    #[command(after_help = "Example: weldscope bench --size 640x512 --adapter nvidia --batch 128 --json")]
+    #[command(mut_arg("size", |arg| arg.help("The size of the simulated frames, or of raw ones [default: 320x256]")))]
+    #[command(mut_arg("backend", |arg| arg.help("cpu leaves the adapters out, and gpu insists on one")))]
+    Bench(Bench),
     /// Print a shell's completion script
     #[command(
         after_help = "Example: weldscope completions bash > ~/.local/share/bash-completion/completions/weldscope"
@@ -209,6 +214,32 @@ pub struct Simulate {
     /// Seeds the noise and the spatter
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// A recording, or a folder of frames [default: a simulated weld]
+    pub input: Option<PathBuf>,
+    /// Time only the GPU adapters with this in their name
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// The frames in one submission to a GPU [default: about 8 MB of them]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub batch: Option<u16>,
+    /// The most frames to hold in memory and time [default: 1500, or what fits in 240 MiB]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    pub frames: Option<u32>,
+    /// The rate of simulated spatter, in percent of the usual
+    #[arg(long, value_name = "PERCENT", default_value_t = 100, conflicts_with = "input")]
+    pub spatter: u16,
+    /// The time for each measurement
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.4, value_parser = positive)]
+    pub seconds: f64,
+    /// Print JSON in place of tables
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub detection: Detection,
 }
 
 #[derive(Args)]

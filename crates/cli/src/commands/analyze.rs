@@ -51,7 +51,7 @@ pub fn demo(args: &Demo) -> Result<Exit> {
     let mut options = args.verdicts.options();
     options.model_name.get_or_insert_with(|| "builtin".into());
     let mut analyzer = Analyzer::new(&args.detection, &args.verdicts, options, &[])?;
-    analyzer.extractor.prefer_gpu();
+
     let recording = Simulation::new(args.scene.into()).into_recording()?;
     let out = args.out.join("demo");
     let summary = analyzer.recording(Path::new("simulated weld"), recording, &out, Input::into_simulated)?;

@@ -140,7 +140,7 @@ impl Calibration {
         let sigma = spatter_width.map_or(TRIAL_SIGMA, spatter::sigma_for);
         settings.setup = with_sigma(settings.setup, sigma);
         settings.setup.spatter_threshold =
-            tidy(spatter::threshold_above_texture(&plan_of(&settings)?, repaired).await?);
+            tidy(spatter::threshold_above_texture(&plan_of(&settings)?, repaired, survey.background).await?);
 
         let findings = Findings {
             frames: samples.len(),

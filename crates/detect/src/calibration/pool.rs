@@ -12,6 +12,8 @@ use crate::survey::quantile;
 pub(super) const WELDING_SHARE: f64 = 0.1;
 /// The zone begins at this share of the pool's usual height.
 const ZONE_SHARE: f64 = 0.25;
+/// A flooded pool's halo reaches that, so there the zone begins higher.
+const FLOODED_ZONE_SHARE: f64 = 0.6;
 /// A saturated pool may be any number of times brighter than it reads, and its ghosts in the lens with it. Spots
 /// below this share of it are not trusted.
 const GLARE_SHARE: f64 = 0.015;
@@ -65,10 +67,12 @@ impl Pool {
         let is_flooded = |frame: Frame<'_>| {
             frame.words.iter().filter(|&&word| word ^ frame.encoding.flip == top).count() >= FLOODED_PIXELS
         };
+        let (zone_share, glare_share) =
+            if samples.iter().any(is_flooded) { (FLOODED_ZONE_SHARE, GLARE_SHARE) } else { (ZONE_SHARE, 0.0) };
         Self {
             peak: Some(background + height),
-            zone_level: background + (ZONE_SHARE * height).max(1.25 * warmest.unwrap_or(0.0)),
-            glare: if samples.iter().any(is_flooded) { GLARE_SHARE * height } else { 0.0 },
+            zone_level: background + (zone_share * height).max(1.25 * warmest.unwrap_or(0.0)),
+            glare: glare_share * height,
         }
     }
 

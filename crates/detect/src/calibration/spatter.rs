@@ -43,13 +43,13 @@ pub(super) fn sigma_for(width: f64) -> f64 {
 
 /// Noise and texture make dark spots as often as bright ones, and spatter makes none. So the threshold rises until the
 /// negative of the samples shows next to no spots.
-pub(super) async fn threshold_above_texture(plan: &Plan, samples: Frames<'_>) -> Result<f64> {
+pub(super) async fn threshold_above_texture(plan: &Plan, samples: Frames<'_>, background: u16) -> Result<f64> {
     let (size, flip) = (samples.size(), samples.encoding().flip);
     let words: Vec<u16> = samples.iter().flat_map(|frame| frame.words).map(|word| !(word ^ flip)).collect();
     let (mut bright, mut dark) = (plan.clone(), plan.clone());
     // The background keeps its place in the range, and the pool, now dark, is kept out by hand.
-    let background = plan.range.lo() + (super::FOOT * f64::from(plan.range.span())) as i32;
-    let lo = f64::from(65535 - 2 * background + plan.range.lo());
+
+    let lo = f64::from(65535 - 2 * i32::from(background) + plan.range.lo());
     dark.range =
         CountRange::of_values([lo, lo + f64::from(plan.range.span())], Encoding::UNSIGNED).unwrap_or(plan.range);
     dark.offsets = plan.offsets.as_ref().map(|offsets| offsets.iter().map(|offset| offset.saturating_neg()).collect());

@@ -10,14 +10,14 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use weldscope_frames::{Frame, Supply};
+use weldscope_frames::{Frame, Frames, Supply};
 
 use self::bitmap::Bitmap;
 use self::label::Labeller;
 use self::screen::Screen;
 use self::spatter_mask::Kernel;
 
-use crate::{Blob, Detection, Plan, Rect, Result, peaks};
+use crate::{Blob, Detection, Plan, Rect, Result, Stages, peaks};
 
 /// The CPU back end. Natively, it spreads frames over rayon's current pool.
 #[derive(Clone, Copy, Debug)]
@@ -57,16 +57,82 @@ impl Cpu {
 
     pub(crate) async fn detect(&self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
         let kernel = Kernel::new(plan);
-        let scratch = || (Vec::new(), Screen::new(plan), Bitmap::new(plan.size), Labeller::default());
-        let detections = frames.map(scratch, |(copy, screen, mask, labeller), frame| {
-            plan.check(frame.into())?;
-            let frame = plan.stuck.repaired(frame, copy);
-            dispatch!(self.level, simd => screen::read(simd, screen, frame, mask));
-            let zone = select_zone(plan, labeller.take_boxes(mask));
-            dispatch!(self.level, simd => spatter_mask::fill(simd, &kernel, screen, (frame.words, zone), mask));
-            Ok(select_spatters(plan, frame, zone, labeller.take_boxes(mask)))
-        });
+        let detections =
+            frames.map(|| Worker::new(plan), |worker, frame| self.detect_frame(plan, &kernel, worker, frame, |_| {}));
         detections.await?.into_iter().collect()
+    }
+
+    /// Detects on this thread, and calls `lap` with each stage's name as it ends, so that a caller can time them.
+    pub fn detect_in_laps(
+        &self,
+        plan: &Plan,
+        frames: Frames<'_>,
+        mut lap: impl FnMut(&'static str),
+    ) -> Result<Vec<Detection>> {
+        let (kernel, mut worker) = (Kernel::new(plan), Worker::new(plan));
+        frames.iter().map(|frame| self.detect_frame(plan, &kernel, &mut worker, frame, &mut lap)).collect()
+    }
+
+    /// Detects on this thread with no screen and no vector code, filtering every pixel in all four directions.
+    pub fn detect_plainly(plan: &Plan, frames: Frames<'_>) -> Result<Vec<Detection>> {
+        plan.check(frames)?;
+        let (Worker { mut copy, mut mask, mut labeller, .. }, width) = (Worker::new(plan), plan.size.width());
+        let ([columns, rows], zone_from) = (&plan.region, plan.range.first_count_above(plan.setup.zone_threshold));
+        let detect = |frame: Frame<'_>| {
+            let (stages, frame) = (Stages::new(plan, frame), plan.stuck.repaired(frame, &mut copy));
+            let mut label = |is_set: &dyn Fn(usize) -> bool| {
+                for y in rows.clone() {
+                    columns.clone().filter(|x| is_set(y * width + x)).for_each(|x| mask.set(x, y, 1));
+                }
+                Vec::from_iter(labeller.take_boxes(&mut mask)).into_iter()
+            };
+            let zone = select_zone(plan, label(&|index| zone_from.is_some_and(|from| frame.count(index) >= from)));
+            let mut found = select_spatters(plan, frame, zone, label(&|index| stages.mask[index]));
+            peaks::confirm(plan, frame, &mut found.spatters);
+            found
+        };
+        Ok(frames.iter().map(detect).collect())
+    }
+
+    fn detect_frame(
+        &self,
+        plan: &Plan,
+        kernel: &Kernel<'_>,
+        Worker { copy, screen, mask, labeller }: &mut Worker,
+        frame: Frame<'_>,
+        mut lap: impl FnMut(&'static str),
+    ) -> Result<Detection> {
+        plan.check(frame.into())?;
+        let frame = plan.stuck.repaired(frame, copy);
+        dispatch!(self.level, simd => screen::read(simd, screen, frame, mask));
+        lap("screen");
+        let zone = select_zone(plan, labeller.take_boxes(mask));
+        lap("zone");
+        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, (frame.words, zone), mask));
+        lap("filter");
+        let mut found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
+        peaks::confirm(plan, frame, &mut found.spatters);
+        lap("spatters");
+        Ok(found)
+    }
+}
+
+/// One thread's scratch space.
+struct Worker {
+    copy: Vec<u16>,
+    screen: Screen,
+    mask: Bitmap,
+    labeller: Labeller,
+}
+
+impl Worker {
+    fn new(plan: &Plan) -> Self {
+        Self {
+            copy: Vec::new(),
+            screen: Screen::new(plan),
+            mask: Bitmap::new(plan.size),
+            labeller: Labeller::default(),
+        }
     }
 }
 
@@ -92,7 +158,6 @@ fn select_spatters(plan: &Plan, frame: Frame<'_>, zone: Option<Rect>, boxes: imp
         .map(|rect| measure(frame, rect))
         .collect();
     spatters.sort_unstable_by_key(|blob| blob.rect);
-    peaks::confirm(plan, frame, &mut spatters);
     Detection { zone: zone.map(|rect| measure(frame, rect)), spatters }
 }
 

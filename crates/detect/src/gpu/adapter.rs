@@ -6,6 +6,12 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Adapter(pub(super) wgpu::Adapter);
 
+fn instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = descriptor.backends.with_env();
+    wgpu::Instance::new(descriptor)
+}
+
 impl Adapter {
     /// The best adapter. Natively, `WGPU_BACKEND` limits the search.
     pub async fn find() -> Result<Self> {
@@ -13,9 +19,13 @@ impl Adapter {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.backends = descriptor.backends.with_env();
-        wgpu::Instance::new(descriptor).request_adapter(&options).await.map(Self).map_err(|_| Error::NoAdapter)
+        instance().request_adapter(&options).await.map(Self).map_err(|_| Error::NoAdapter)
+    }
+
+    /// Every adapter.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn all() -> Vec<Self> {
+        instance().enumerate_adapters(wgpu::Backends::all()).await.into_iter().map(Self).collect()
     }
 
     /// Whether it runs on the CPU, so that its timings say nothing about a GPU.

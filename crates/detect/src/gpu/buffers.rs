@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use weldscope_frames::Size;
 use wgpu::{Buffer, BufferUsages as Usage, Device};
 
@@ -16,6 +18,11 @@ pub(super) fn mask_words(size: Size) -> usize {
     size.width().div_ceil(32) * size.height()
 }
 
+/// Frames lie whole words apart.
+pub(super) fn frame_bytes(size: Size) -> usize {
+    4 * size.pixels().div_ceil(2)
+}
+
 /// What a set of buffers has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Capacity {
@@ -26,8 +33,10 @@ pub(super) struct Capacity {
 
 impl Capacity {
     /// Room for one submission of a batch with usual spatter.
-    pub fn for_batch(size: Size, frames: usize) -> Self {
-        let most = (SUBMISSION_BYTES / (mask_words(size) * EXTENT_BYTES_PER_WORD)).clamp(1, MAX_SUBMISSION_FRAMES);
+    pub fn for_batch(size: Size, frames: usize, wanted: Option<usize>, limits: &wgpu::Limits) -> Self {
+        let fitting = |bytes: usize| bytes / (mask_words(size) * EXTENT_BYTES_PER_WORD);
+        let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30) as usize;
+        let most = wanted.unwrap_or(fitting(SUBMISSION_BYTES)).min(fitting(largest)).clamp(1, MAX_SUBMISSION_FRAMES);
         let frames = frames.min(most);
         Self { size, frames, spatters: 64 * frames }
     }
@@ -37,7 +46,14 @@ impl Capacity {
     }
 }
 
-/// The queue runs in order, so all submissions share one set of buffers, but for the one that each is read back from.
+/// The host's side of one submission. It is kept, since a fresh buffer costs a page fault for every 4 KiB.
+#[derive(Debug)]
+pub(super) struct Slot {
+    pub staging: Buffer,
+    pub readback: Buffer,
+}
+
+/// The queue runs in order, so all submissions share one set of buffers, but for their slots.
 #[derive(Debug)]
 pub(super) struct Buffers {
     pub capacity: Capacity,
@@ -47,16 +63,13 @@ pub(super) struct Buffers {
     pub masks: Buffer,
     pub results: Buffer,
     pub bind_group: wgpu::BindGroup,
-    readbacks: Vec<Buffer>,
+    /// What `pattern` holds.
+    pub offsets: Option<Arc<[i16]>>,
+    slots: Vec<Slot>,
 }
 
-fn buffer(device: &Device, label: &str, bytes: usize, usage: Usage) -> Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(label),
-        size: bytes as u64,
-        usage,
-        mapped_at_creation: false,
-    })
+pub(super) fn buffer(device: &Device, label: &str, bytes: usize, usage: Usage, mapped_at_creation: bool) -> Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size: bytes as u64, usage, mapped_at_creation })
 }
 
 impl Buffers {
@@ -81,10 +94,10 @@ impl Buffers {
 
     pub fn new(device: &Device, layout: &wgpu::BindGroupLayout, capacity: Capacity) -> Self {
         let words = capacity.frames * mask_words(capacity.size);
-        let storage = |label, bytes, usage| buffer(device, label, bytes, usage | Usage::STORAGE);
-        let params = buffer(device, "params", size_of::<Params>(), Usage::UNIFORM | Usage::COPY_DST);
-        let pixels = storage("pixels", capacity.frames * capacity.size.pixels().div_ceil(2) * 4, Usage::COPY_DST);
-        let pattern = storage("pattern", capacity.size.pixels().div_ceil(2) * 4, Usage::COPY_DST);
+        let storage = |label, bytes, usage| buffer(device, label, bytes, usage | Usage::STORAGE, false);
+        let params = buffer(device, "params", size_of::<Params>(), Usage::UNIFORM | Usage::COPY_DST, false);
+        let pixels = storage("pixels", capacity.frames * frame_bytes(capacity.size), Usage::COPY_DST);
+        let pattern = storage("pattern", frame_bytes(capacity.size), Usage::COPY_DST);
         let grey = storage("grey", words * 32, Usage::empty());
         let masks = storage("masks", words * 2 * 4, Usage::COPY_DST);
         let parents = storage("parents", words * 2 * 16 * 4, Usage::empty());
@@ -96,17 +109,26 @@ impl Buffers {
             .collect();
         let bind_group =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        Self { capacity, params, pixels, pattern, masks, results, bind_group, readbacks: Vec::new() }
+        Self { capacity, params, pixels, pattern, masks, results, bind_group, offsets: None, slots: Vec::new() }
     }
 
-    /// A buffer to copy the results into. [`Self::recycle`] gives it back.
-    pub fn readback(&mut self, device: &Device) -> Buffer {
-        let new = || buffer(device, "readback", self.capacity.results_bytes(), Usage::MAP_READ | Usage::COPY_DST);
-        self.readbacks.pop().unwrap_or_else(new)
+    /// A slot whose staging buffer is mapped. [`Self::recycle`] gives it back.
+    pub fn slot(&mut self, device: &Device) -> Slot {
+        self.slots.pop().unwrap_or_else(|| Slot {
+            staging: buffer(device, "staging", self.pixels.size() as usize, Usage::MAP_WRITE | Usage::COPY_SRC, true),
+            readback: buffer(
+                device,
+                "readback",
+                self.capacity.results_bytes(),
+                Usage::MAP_READ | Usage::COPY_DST,
+                false,
+            ),
+        })
     }
 
-    pub fn recycle(&mut self, readback: Buffer) {
-        readback.unmap();
-        self.readbacks.push(readback);
+    /// Both of its buffers must be mapped.
+    pub fn recycle(&mut self, slot: Slot) {
+        slot.readback.unmap();
+        self.slots.push(slot);
     }
 }

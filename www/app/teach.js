@@ -1,0 +1,66 @@
+// The dialog that makes a model of good welds.
+
+/** @import { Settings } from "../views/types.js" */
+import { byId, html, table } from "../views/dom.js";
+import { call, onProgress } from "./engine.js";
+
+const MODEL_NAME = "taught.model";
+
+export const teachDialog = byId("teach", HTMLDialogElement);
+const [picker, windowField, fps] = ["good-welds", "teach-window", "teach-fps"].map((id) => byId(id, HTMLInputElement));
+const result = byId("teach-result", HTMLElement);
+const bar = html("progress", { max: 1, "aria-label": "Progress" });
+let isRunning = false;
+
+/**
+ * @param {object} page
+ * @param {() => Settings | undefined} page.setup The setup file in use, if there is one.
+ * @param {() => void} page.onStart
+ * @param {(model: File) => void} page.onTaught
+ * @returns {(files: File[]) => Promise<void>}
+ */
+export function teacher({ setup, onStart, onTaught }) {
+  const teach = async (/** @type {File[]} */ files) => {
+    if (isRunning || !files.length || !windowField.reportValidity() || !fps.reportValidity()) return;
+    isRunning = true;
+    onStart();
+    bar.removeAttribute("value");
+    result.replaceChildren(html("p", {}, `Reading ${files.length} file${files.length === 1 ? "" : "s"}…`), bar);
+    try {
+      const options = { setup: setup(), window: windowField.valueAsNumber, fps: fps.value ? fps.valueAsNumber : null };
+      const taught = await call("teach", files, options);
+      if (!taught) return result.replaceChildren();
+      const model = new File([taught.bytes], MODEL_NAME);
+      const link = html("a", { download: MODEL_NAME, href: URL.createObjectURL(model) }, MODEL_NAME);
+      const rows = taught.lines.map(([label, text], index) => [
+        label === taught.lines[index - 1]?.[0] ? "" : label,
+        text.replace("Give --fps", "Give the frame rate"),
+      ]);
+      result.replaceChildren(
+        table([], rows),
+        html("p", {}, "The page now uses this model. Save ", link, " to keep it, or for the command line."),
+      );
+      onTaught(model);
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : String(error);
+      const reworded = cause
+        .replace("--window", "window")
+        .replace(/Name their setup file.*/, "Open their setup file first");
+      result.replaceChildren(html("p", { role: "alert" }, `Nothing was taught: ${reworded}.`));
+    } finally {
+      isRunning = false;
+    }
+  };
+  picker.addEventListener("change", () => {
+    const files = [...(picker.files ?? [])];
+    picker.value = "";
+    teach(files);
+  });
+  return teach;
+}
+
+byId("open-teach", HTMLElement).addEventListener("click", () => teachDialog.showModal());
+teachDialog.addEventListener("close", () => isRunning && call("cancel"));
+onProgress((share) => {
+  bar.value = share;
+});
