@@ -28,6 +28,8 @@ const RING: [[i32; 2]; 16] = [
     [38, -92],
     [92, -38],
 ];
+/// The share of the spatter threshold that a mean must clear. It is less noisy than the filter.
+const OF_THRESHOLD: f32 = 0.75;
 /// A peak stands above the highest of its ring by this share of its height over the lowest. A bump on a ridge does not.
 const CLEAR_SHARE: f32 = 0.3;
 
@@ -55,6 +57,12 @@ impl Corrected<'_> {
         Some(sum as f32 / (columns.len() * rows.len()) as f32)
     }
 
+    /// A faint spot's mask is ragged, so its centre can be a pixel off.
+    fn brightest_near(&self, [x, y]: [i32; 2]) -> [i32; 2] {
+        let places = (0..9).map(|index| [x + index % 3 - 1, y + index / 3 - 1]);
+        places.max_by_key(|&at| self.mean(at, 1).map(|value| value as i32)).unwrap_or([x, y])
+    }
+
     fn stands_out(&self, [x, y]: [i32; 2], side: i32, threshold: f32) -> bool {
         let Some(core) = self.mean([x, y], side) else { return false };
         let away = |hundredths: i32| ((side + side / 3) * hundredths + 50 * hundredths.signum()) / 100;
@@ -72,12 +80,13 @@ pub(crate) fn confirm(plan: &Plan, frame: Frame<'_>, spatters: &mut Vec<Blob>) {
         return;
     }
     let view = Corrected { frame, offsets: plan.offsets.as_deref() };
-    let threshold = plan.setup.spatter_threshold as f32 * plan.range.span() as f32 / 255.0;
+    let threshold = OF_THRESHOLD * plan.setup.spatter_threshold as f32 * plan.range.span() as f32 / 255.0;
     let largest = plan.setup.spatter_max_side as i32;
     let sides = SIDES.into_iter().take_while(|&side| side <= largest.max(SIDES[0]));
     let with_side = |blob: Blob| {
         let centre = blob.rect.centre().map(i32::from);
-        Some((blob, centre, sides.clone().find(|&side| view.stands_out(centre, side, threshold))?))
+        let place = |side: i32| if side == SIDES[0] { view.brightest_near(centre) } else { centre };
+        Some((blob, centre, sides.clone().find(|&side| view.stands_out(place(side), side, threshold))?))
     };
     let peaks: Vec<_> = spatters.drain(..).filter_map(with_side).collect();
 

@@ -93,7 +93,7 @@ impl Settings {
                 &setup.spatter_threshold,
             ),
             (
-                "A spatter must also stand that far above a ring round it. This keeps out noise and the seam.",
+                "A spatter must also stand above a ring round it. This keeps out noise and the seam.",
                 "confirm_peaks",
                 &setup.confirm_peaks,
             ),

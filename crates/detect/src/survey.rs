@@ -105,16 +105,20 @@ pub(crate) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &
         let here = mean(0, 0).unwrap_or(0.0);
         differences[0].extend(mean(3, 0).map(|there| f64::from(here - there).abs()));
         differences[1].extend(mean(0, 3).map(|there| f64::from(here - there).abs()));
-        counts.push(f64::from(frame.count(y * frame.size.width() + x)));
+        let index = y * frame.size.width() + x;
+        counts.push([index, index.saturating_sub(1)].map(|index| frame.count(index)));
     }
     // The lower half alone, since heavy spatter fills much of the upper.
     let [across, down] = differences.map(|all| quantile(all, 0.4) / 0.5244 * 3.0 / SQRT_2);
 
-    // Where dark pixels are clipped, only the noise's upper tail is left to see.
-    let floor = counts.iter().copied().fold(f64::MAX, f64::min);
-    let above: Vec<f64> = counts.iter().map(|count| count - floor).filter(|&excess| excess > 0.0).collect();
-    let is_clipped = (PROBES / 100..PROBES * 3 / 4).contains(&above.len());
-    let of_tail = if is_clipped { quantile(above, 0.4) / 0.5244 } else { 0.0 };
+    // Where dark pixels are clipped, only the noise's upper tail is left to see. A few pixels of it are told from spots
+    // by having dark neighbours.
+    let floor = counts.iter().map(|pair| pair[0]).min().unwrap_or(0);
+    counts.retain(|pair| pair[0] > floor);
+    let is_speckle = 2 * counts.iter().filter(|pair| pair[1] == floor).count() > counts.len();
+    let is_clipped = counts.len() < PROBES * 3 / 4 && (is_speckle || counts.len() >= PROBES / 100);
+    let above = counts.iter().map(|pair| f64::from(pair[0] - floor)).collect();
+    let of_tail = if is_clipped { quantile(above, 0.4) / if is_speckle { 0.3 } else { 0.5244 } } else { 0.0 };
     across.min(down).max(of_tail).max(0.5 * f64::from(step))
 }
 

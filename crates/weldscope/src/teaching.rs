@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use weldscope_classify::{Card, Envelope, Feature, Limit, Model, Rig};
+use weldscope_classify::{Card, Departure, Envelope, Feature, Limit, Model, Rig};
 use weldscope_detect::Features;
 
 use crate::analysis::Found;
@@ -16,6 +16,8 @@ const LEAST_WELDS: usize = 3;
 const MARGIN_DEVIATIONS: f64 = 2.5;
 /// And at least this many times as far as that weld lay beyond the others.
 const LEFT_OUT_FACTOR: f64 = 1.5;
+/// A weld whose median lies this many margins from the others' is pointed out.
+const ODD_MARGINS: f64 = 1.5;
 /// A count below this, in spatters a frame, is too few to raise an alarm for being high.
 const FEW_SPATTERS: f64 = 0.25;
 
@@ -44,7 +46,7 @@ struct Lesson<'a> {
 pub struct Teaching {
     /// The model.
     pub model: Model,
-    /// Each weld that fails against the others, and why.
+    /// Each weld that is unlike the others, and how.
     pub unlike: Vec<(String, String)>,
 }
 
@@ -78,14 +80,18 @@ impl Teaching {
             )));
         }
 
-        let mut unlike = Vec::new();
+        let (mut unlike, mut failures) = (Vec::new(), 0);
         for (index, lesson) in lessons.iter().enumerate() {
             let others: Vec<_> = lessons[..index].iter().chain(&lessons[index + 1..]).collect();
             let found = Found::new(lesson.frames, &judge_of(limits(&others, window))?, true)?;
             let failed = found.welds.iter().find(|weld| weld.verdict == Verdict::Fail);
-            unlike.extend(failed.map(|weld| (lesson.name.clone(), weld.flagged[0].what())));
+            failures += usize::from(failed.is_some());
+            let why = failed
+                .map(|weld| weld.flagged[0].what())
+                .or_else(|| Some(oddity(lesson, &others, window)?.to_string()));
+            unlike.extend(why.map(|why| (lesson.name.clone(), why.replace("than taught", "than in the others"))));
         }
-        let model = model_of(limits(&Vec::from_iter(&lessons), window), unlike.len(), lessons.len())?;
+        let model = model_of(limits(&Vec::from_iter(&lessons), window), failures, lessons.len())?;
         Ok(Self { model, unlike })
     }
 }
@@ -118,29 +124,63 @@ fn sustained(values: &[Option<f64>]) -> Option<f64> {
 }
 
 fn limits(lessons: &[&Lesson<'_>], window: usize) -> Vec<Limit> {
-    Feature::ALL.into_iter().filter_map(|feature| limit(feature, lessons, window)).collect()
+    Feature::ALL.into_iter().filter_map(|feature| limit(&Means::new(feature, lessons, window)?)).collect()
 }
 
-fn limit(feature: Feature, lessons: &[&Lesson<'_>], window: usize) -> Option<Limit> {
-    // Counts vary by ratios, and levels, whose zero is arbitrary, by differences.
-    let (is_count, one_spatter) = (feature == Feature::SpatterCount, 1.0 / window as f64);
-    let scaled = |mean: f64| if is_count { (mean + one_spatter).ln() } else { mean };
-    let unscaled = |value: f64| if is_count { value.exp() - one_spatter } else { value };
-    let of_weld = |lesson: &&Lesson<'_>| -> Vec<_> {
-        lesson.windows.iter().map(|window| feature.measured_mean(window).map(scaled)).collect()
-    };
-    let welds: Vec<_> = lessons.iter().map(of_weld).collect();
-    let all = welds.iter().flatten().flatten();
-    let typical = median(all.clone().copied())?;
-    let deviation = 1.4826 * median(all.map(|value| (value - typical).abs()))?;
-    // A process that never varies must still be allowed a little.
-    let least = match feature {
-        Feature::SpatterCount => std::f64::consts::LN_2,
-        Feature::SpatterArea => 0.1 * typical,
-        Feature::SpatterLevel | Feature::ZoneLevel => 0.02 * typical.abs(),
-    };
-    let usual = least.max(MARGIN_DEVIATIONS * deviation);
+/// One feature's window means in some welds, on a scale on which they vary evenly.
+struct Means {
+    feature: Feature,
+    one_spatter: f64,
+    welds: Vec<Vec<Option<f64>>>,
+    typical: f64,
+    /// The least margin beyond them.
+    margin: f64,
+}
 
+impl Means {
+    fn new(feature: Feature, lessons: &[&Lesson<'_>], window: usize) -> Option<Self> {
+        let mut means =
+            Self { feature, one_spatter: 1.0 / window as f64, welds: Vec::new(), typical: 0.0, margin: 0.0 };
+        let mean = |window: &&[Features]| Some(means.scaled(feature.measured_mean(window)?));
+        means.welds = lessons.iter().map(|lesson| lesson.windows.iter().map(mean).collect()).collect();
+        let all = means.welds.iter().flatten().flatten();
+        let typical = median(all.clone().copied())?;
+        let deviation = 1.4826 * median(all.map(|value| (value - typical).abs()))?;
+        // A process that never varies must still be allowed a little.
+        let least = match feature {
+            Feature::SpatterCount => std::f64::consts::LN_2,
+            Feature::SpatterArea => 0.1 * typical,
+            Feature::SpatterLevel | Feature::ZoneLevel => 0.02 * typical.abs(),
+        };
+        Some(Self { typical, margin: least.max(MARGIN_DEVIATIONS * deviation), ..means })
+    }
+
+    /// Counts vary by ratios, and levels, whose zero is arbitrary, by differences.
+    fn scaled(&self, mean: f64) -> f64 {
+        if self.feature == Feature::SpatterCount { (mean + self.one_spatter).ln() } else { mean }
+    }
+
+    fn unscaled(&self, value: f64) -> f64 {
+        if self.feature == Feature::SpatterCount { value.exp() - self.one_spatter } else { value }
+    }
+
+    fn usual(&self) -> f64 {
+        // Rounding must not leave a trace of spatter where there is none.
+        if self.typical == self.scaled(0.0) { 0.0 } else { self.unscaled(self.typical) }
+    }
+}
+
+/// How a weld as a whole lies far from others, if it does.
+fn oddity(lesson: &Lesson<'_>, others: &[&Lesson<'_>], window: usize) -> Option<Departure> {
+    Feature::ALL.into_iter().rev().find_map(|feature| {
+        let (own, others) = (Means::new(feature, &[lesson], window)?, Means::new(feature, others, window)?);
+        let is_odd = (own.typical - others.typical).abs() > ODD_MARGINS * others.margin;
+        is_odd.then(|| Departure { feature, mean: own.usual(), typical: others.usual(), far: false })
+    })
+}
+
+fn limit(means: &Means) -> Option<Limit> {
+    let Means { feature, ref welds, typical, margin: usual, .. } = *means;
     let side = |sign: f64| {
         let signed = |weld: &Vec<Option<f64>>| weld.iter().map(|value| Some(sign * (*value)?)).collect::<Vec<_>>();
         let mut extremes: Vec<f64> = welds.iter().filter_map(|weld| sustained(&signed(weld))).collect();
@@ -148,17 +188,12 @@ fn limit(feature: Feature, lessons: &[&Lesson<'_>], window: usize) -> Option<Lim
         let (extreme, beyond_others) = (*extremes.first()?, extremes[0] - extremes.get(1)?);
         // A weld that is unlike the rest is taken in, but does not show how far good welds stray.
         let margin = if beyond_others > usual { usual } else { usual.max(LEFT_OUT_FACTOR * beyond_others) };
-        let floor = if is_count && sign > 0.0 { scaled(FEW_SPATTERS) } else { f64::MIN };
+        let floor = if feature == Feature::SpatterCount && sign > 0.0 { means.scaled(FEW_SPATTERS) } else { f64::MIN };
         let edge = floor.max(extreme.max(sign * typical) + margin);
-        Some([edge, edge + margin].map(|value| unscaled(sign * value)))
+        Some([edge, edge + margin].map(|value| means.unscaled(sign * value)))
     };
     let (low, high) = (side(-1.0)?, side(1.0)?);
-    Some(Limit {
-        feature,
-        typical: unscaled(typical).max(if is_count { 0.0 } else { f64::MIN }),
-        range: [low[0], high[0]],
-        far: [low[1], high[1]],
-    })
+    Some(Limit { feature, typical: means.usual(), range: [low[0], high[0]], far: [low[1], high[1]] })
 }
 
 /// The rate above which so few failures would be seen less than one time in twenty.
@@ -179,7 +214,8 @@ impl Teaching {
     /// What a user needs to know of the model, as lines of a label and a text.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
         let card = self.model.card();
-        let (failures, welds) = (self.unlike.len(), card.training_welds);
+        let (failures, welds) =
+            (card.envelope.as_ref().map_or(0, |envelope| envelope.left_out_failures), card.training_welds);
         let mut lines = vec![("Taught", format!("from {welds} welds, in windows of {} frames", card.window))];
         for limit in card.envelope.iter().flat_map(|envelope| &envelope.limits) {
             let digits = if limit.range[1].abs() < 200.0 { 2 } else { 0 };

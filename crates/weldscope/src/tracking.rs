@@ -30,7 +30,7 @@ impl Tracking {
         self.links.clear();
         for detection in &batch.detections {
             self.encoding = batch.encoding;
-            self.tracker.push(&detection.spatters, batch.encoding, &mut self.links, &mut self.tracks);
+            self.tracker.push(detection, batch.encoding, &mut self.links, &mut self.tracks);
         }
         &self.links
     }

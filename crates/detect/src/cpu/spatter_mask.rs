@@ -129,7 +129,7 @@ impl Kernel<'_> {
         greys.converted |= wanted;
     }
 
-    /// The exact mask of one tile. Few rows pass looking down, and only those look up, and then sideways.
+    /// The exact mask of one tile. Only a tile that passes looking down looks up, and only rows that pass both look sideways.
     #[inline(always)]
     fn filter_tile<S: Simd>(
         &self,
@@ -142,28 +142,34 @@ impl Kernel<'_> {
         let (reach, zero) = (self.weights.len() - 1, S::f32s::splat(simd, 0.0));
         let (own, reached) = (strip + REACHED, reach.div_ceil(STRIP));
         self.convert(simd, words, (x, band), low_bits(reached + 1) << own, greys);
-        let mut down = [zero; STRIP];
-        for (below, &weight) in greys.column[own * STRIP..].windows(STRIP).zip(&self.weights) {
-            for row in 0..STRIP {
-                down[row] = below[row].mul_add(weight, down[row]);
-            }
+        let down = self.responses::<S>(zero, greys.column[own * STRIP..].windows(STRIP));
+        if !down.into_iter().fold(zero, |most, row| most.max(row)).simd_gt(self.threshold).any_true() {
+            return;
         }
+        self.convert(simd, words, (x, band), low_bits(reached) << (own - reached), greys);
+        let up = self.responses::<S>(zero, greys.column[..(own + 1) * STRIP].windows(STRIP).rev());
 
         let (inside, mut passing, mut rows) = (bits_within(&self.region[0], x), [0; STRIP], 0);
         for row in 0..STRIP {
-            passing[row] = down[row].simd_gt(self.threshold).to_bitmask() & inside;
+            passing[row] = down[row].min(up[row]).simd_gt(self.threshold).to_bitmask() & inside;
             rows |= u64::from(passing[row] != 0) << row;
         }
         let top = (band + strip) * STRIP;
         for row in set_bits(rows & bits_within(&self.region[1], top)) {
-            self.convert(simd, words, (x, band), low_bits(reached) << (own - reached), greys);
-            let above = greys.column[..=own * STRIP + row].iter().rev().zip(&self.weights);
-            let up = above.fold(zero, |sum, (grey, &weight)| grey.mul_add(weight, sum));
-            let passing = passing[row] & up.simd_gt(self.threshold).to_bitmask();
-            if passing != 0 {
-                mask.set(x, top + row, passing & self.passes_sideways(simd, words, (x, top + row), &mut greys.row));
+            mask.set(x, top + row, passing[row] & self.passes_sideways(simd, words, (x, top + row), &mut greys.row));
+        }
+    }
+
+    /// Each row's response, given the tile's greys as each tap sees them.
+    #[inline(always)]
+    fn responses<'g, S: Simd>(&self, zero: S::f32s, taps: impl Iterator<Item = &'g [S::f32s]>) -> [S::f32s; STRIP] {
+        let mut sums = [zero; STRIP];
+        for (greys, &weight) in taps.zip(&self.weights) {
+            for row in 0..STRIP {
+                sums[row] = greys[row].mul_add(weight, sums[row]);
             }
         }
+        sums
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-use super::Spot;
+use super::layer::Spot;
 
 /// The points that a path keeps.
 const PATH_POINTS: usize = 8;
