@@ -148,7 +148,7 @@ impl Recording {
         let mut done = Vec::with_capacity(range.len());
         if is_shared {
             let on_thread = |(buffer, state): &mut (Buffer, State), group| {
-                layout.read(frames_of(group), buffer).map(|stored| work(state, stored))
+                layout.lend(frames_of(group), buffer).map(|stored| work(state, stored))
             };
             for results in map_indexes(groups, || (Buffer::default(), scratch()), on_thread) {
                 done.append(&mut results?);
@@ -162,7 +162,11 @@ impl Recording {
                 ));
             }
         }
-        Ok(done)
+        self.done_with(range).map(|()| done)
+    }
+
+    fn done_with(&self, frames: Range<usize>) -> Result<()> {
+        Ok(self.layout.mapped(&frames).map_or(Ok(()), |(mapping, bytes)| mapping.done_with(bytes))?)
     }
 }
 
@@ -192,7 +196,16 @@ pub struct Part<'a> {
 
 impl Supply for Part<'_> {
     async fn frames(&mut self) -> Result<Frames<'_>> {
-        self.recording.frames(self.range.clone()).await
+        if self.recording.layout.mapped(&self.range).is_none() {
+            return self.recording.frames(self.range.clone()).await;
+        }
+        let encoding = self.recording.encoding().await?;
+        let Recording { layout, buffer, words, .. } = self.recording;
+        Ok(layout.lend(self.range.clone(), buffer)?.frames(encoding, words))
+    }
+
+    fn confirm(&self) -> Result<()> {
+        self.recording.done_with(self.range.clone())
     }
 
     async fn map<State, T: Send>(

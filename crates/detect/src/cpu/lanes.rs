@@ -1,5 +1,6 @@
 //! What the screen and the filter share about vectors.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -24,13 +25,30 @@ pub(super) fn bits_within(columns: &Range<usize>, x: usize) -> u64 {
 /// A vector of words. Lanes past a row's end hold other pixels, and callers mask them off.
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, words: &[u16], index: usize) -> S::u16s {
-    match words.get(index..index + S::u16s::LEN) {
-        Some(whole) => S::u16s::from_slice(simd, whole),
-        None => S::u16s::from_slice(simd, &padded(&words[index..])[..S::u16s::LEN]),
+    S::u16s::from_slice(simd, &part(words, index..index + S::u16s::LEN))
+}
+
+/// Some of a frame's numbers, with zeros for any past its end.
+#[inline(always)]
+pub(super) fn part<T: Copy + Default>(all: &[T], span: Range<usize>) -> Cow<'_, [T]> {
+    all.get(span.clone()).map_or_else(|| Cow::Owned(padded(all, span)), Cow::Borrowed)
+}
+
+/// Asks for a word's cache line ahead of its use. The index may lie past the end, where the next frame usually is.
+#[inline(always)]
+pub(super) fn prefetch(words: &[u16], index: usize) {
+    let _place = words.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "std's portable hint is not stable")]
+    // SAFETY: a prefetch never faults, whatever its address, and every x86-64 has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_place.cast());
     }
 }
 
 #[cold]
-fn padded(last_words: &[u16]) -> [u16; MAX_LANES] {
-    std::array::from_fn(|lane| last_words.get(lane).copied().unwrap_or(0))
+fn padded<T: Copy + Default>(all: &[T], span: Range<usize>) -> Vec<T> {
+    let (mut part, rest) = (vec![T::default(); span.len()], &all[span.start..]);
+    part[..rest.len()].copy_from_slice(rest);
+    part
 }

@@ -13,15 +13,18 @@ use fearless_simd_macros::simd;
 use weldscope_frames::Frame;
 
 use super::bitmap::Bitmap;
-use super::lanes::{MAX_LANES, STRIP, bits_within, load};
+use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits, prefetch};
 use crate::{Filter, Plan};
+
+/// How far past the next strip's start its pixels are asked for.
+const AHEAD: usize = 2048;
 
 /// For each strip of rows, the greatest and the least count of each column.
 pub(super) struct Screen {
-    highs: Vec<u16>,
-    lows: Vec<u16>,
-    stride: usize,
-    height: usize,
+    /// One vector's columns after another. Within those, one strip after another: its highs, then its lows.
+    extremes: Vec<u16>,
+    strips: usize,
+    whole_strips: usize,
     reach: usize,
     /// Counts that differ by no more than this make no spatter. Under a fixed pattern, counts tell nothing.
     quiet_difference: Option<u16>,
@@ -34,10 +37,9 @@ impl Screen {
         let (stride, height) = (plan.size.width().next_multiple_of(MAX_LANES), plan.size.height());
         let quiet_difference = plan.response_threshold() / Filter::SCALE * plan.range.span() / 255;
         Self {
-            highs: vec![0; stride * height.div_ceil(STRIP)],
-            lows: vec![0; stride * height.div_ceil(STRIP)],
-            stride,
-            height,
+            extremes: vec![0; 2 * stride * height.div_ceil(STRIP)],
+            strips: height.div_ceil(STRIP),
+            whole_strips: height / STRIP,
             reach: plan.filter.reach(),
             quiet_difference: plan.offsets.is_none().then_some(quiet_difference as u16),
             zone_from: plan.range.first_count_above(plan.setup.zone_threshold),
@@ -45,28 +47,30 @@ impl Screen {
         }
     }
 
-    /// The columns of a strip, from `x` on for one vector, that may hold spatter.
+    /// For both halves of the vector at `x`, a bit for each of some strips that may hold spatter in the lanes `inside`.
     #[inline(always)]
-    pub fn suspects<S: Simd>(&self, simd: S, x: usize, strip: usize) -> u64 {
-        let (top, reached) = (strip * STRIP, self.reach.div_ceil(STRIP));
-        let sides = [
-            (top >= self.reach).then(|| strip - reached),
-            (top + STRIP + self.reach <= self.height).then_some(strip + 1),
-        ];
-        let Some(quiet) = self.quiet_difference.filter(|_| sides != [None, None]) else { return u64::MAX };
-        let column = |summary: &[u16], strip: usize| {
-            S::u16s::from_slice(simd, &summary[strip * self.stride + x..][..S::u16s::LEN])
-        };
-        let (high, low) = (column(&self.highs, strip), column(&self.lows, strip));
-        let mut bound = S::u16s::splat(simd, u16::MAX);
-        for first in sides.into_iter().flatten() {
-            let (mut high, mut low) = (high, low);
-            for other in first..first + reached {
-                (high, low) = (high.max(column(&self.highs, other)), low.min(column(&self.lows, other)));
+    pub fn suspects<S: Simd>(&self, simd: S, x: usize, strips: Range<usize>, inside: u64) -> [u64; 2] {
+        let (lanes, reached) = (S::u16s::LEN, self.reach.div_ceil(STRIP));
+        let halves = |bits: u64| [bits & low_bits(lanes / 2), bits >> (lanes / 2)].map(|half| u64::from(half != 0));
+        // Bit `i` is for the strips that end with the `i`th. Where those leave the frame, it stays set.
+        let mut busy = halves(inside).map(u64::wrapping_neg);
+        let Some(quiet) = self.quiet_difference else { return busy.map(|busy| busy & low_bits(strips.len())) };
+        let column = &self.extremes[2 * x * self.strips..][..2 * lanes * self.strips];
+        let lasts = strips.start.max(reached)..self.whole_strips.min(strips.end + reached);
+        let [mut left, mut right] = [0; 2];
+        for last in lasts.clone() {
+            let (mut high, mut low) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, u16::MAX));
+            for ends in column[2 * lanes * (last - reached)..2 * lanes * (last + 1)].chunks_exact(2 * lanes) {
+                high = high.max(S::u16s::from_slice(simd, &ends[..lanes]));
+                low = low.min(S::u16s::from_slice(simd, &ends[lanes..]));
             }
-            bound = bound.min(high - low);
+            let bits = (high - low).simd_gt(quiet).to_bitmask() & inside;
+            left |= u64::from(bits & low_bits(lanes / 2) != 0) << (last - strips.start);
+            right |= u64::from(bits >> (lanes / 2) != 0) << (last - strips.start);
         }
-        bound.simd_gt(quiet).to_bitmask()
+        let known = bits_within(&lasts, strips.start);
+        (busy[0], busy[1]) = (busy[0] & (left | !known), busy[1] & (right | !known));
+        busy.map(|busy| busy & (busy >> reached) & low_bits(strips.len()))
     }
 }
 
@@ -75,10 +79,11 @@ impl Screen {
 pub(super) fn read<S: Simd>(simd: S, screen: &mut Screen, frame: Frame<'_>, zone: &mut Bitmap) {
     let (width, height, lanes) = (frame.size.width(), frame.size.height(), S::u16s::LEN);
     let (words, flip, [columns, rows]) = (frame.words, frame.encoding.flip, &screen.zone_region);
-    let summaries = screen.highs.chunks_mut(screen.stride).zip(screen.lows.chunks_mut(screen.stride));
-    for (top, (highs, lows)) in (0..height).step_by(STRIP).zip(summaries) {
+    for (strip, top) in (0..height).step_by(STRIP).enumerate() {
         let (mut done, mut highest) = (0, S::u16s::splat(simd, 0));
-        let mut keep = |(high, low): (S::u16s, S::u16s), highs: &mut [u16], lows: &mut [u16]| {
+        let place = |x: usize| 2 * (x * screen.strips + strip * lanes);
+        let mut keep = |x: usize, (high, low): (S::u16s, S::u16s)| {
+            let (highs, lows) = screen.extremes[place(x)..][..2 * lanes].split_at_mut(lanes);
             high.store_slice(highs);
             low.store_slice(lows);
             highest = highest.max(high);
@@ -87,19 +92,21 @@ pub(super) fn read<S: Simd>(simd: S, screen: &mut Screen, frame: Frame<'_>, zone
             // Equal lengths let the compiler drop the bounds checks from the loop that sees every pixel.
             done = width / lanes * lanes;
             let rows: [&[u16]; STRIP] = std::array::from_fn(|row| &strip[row * width..][..done]);
-            let vectors = highs[..done].chunks_exact_mut(lanes).zip(lows[..done].chunks_exact_mut(lanes));
-            for (x, (highs, lows)) in (0..done).step_by(lanes).zip(vectors) {
-                keep(extremes::<S>(|row| S::u16s::from_slice(simd, &rows[row][x..x + lanes]) ^ flip), highs, lows);
+            for x in (0..done / lanes).map(|vector| vector * lanes) {
+                // Eight rows at once are no stream that the processor would foresee.
+                let ahead = (top + STRIP) * width + STRIP * x + AHEAD;
+                (0..STRIP * lanes).step_by(MAX_LANES).for_each(|line| prefetch(words, ahead + line));
+                keep(x, extremes::<S>(|row| S::u16s::from_slice(simd, &rows[row][x..x + lanes]) ^ flip));
             }
         }
         for x in (done..width).step_by(lanes) {
             let found = extremes::<S>(|row| load(simd, words, (top + row).min(height - 1) * width + x) ^ flip);
-            keep(found, &mut highs[x..x + lanes], &mut lows[x..x + lanes]);
+            keep(x, found);
         }
 
         let Some(from) = screen.zone_from.filter(|&from| highest.simd_ge(from).any_true()) else { continue };
         for x in (0..width).step_by(lanes) {
-            if S::u16s::from_slice(simd, &highs[x..x + lanes]).simd_ge(from).any_true() {
+            if S::u16s::from_slice(simd, &screen.extremes[place(x)..][..lanes]).simd_ge(from).any_true() {
                 for y in top.max(rows.start)..rows.end.min(top + STRIP) {
                     let bright = (load(simd, words, y * width + x) ^ flip).simd_ge(from).to_bitmask();
                     zone.set(x, y, bright & bits_within(columns, x));

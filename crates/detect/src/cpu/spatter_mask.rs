@@ -2,7 +2,8 @@
 //!
 //! **The filter is exact in `f32`.** Every product and partial sum is a whole number below 2^24. The division that
 //! gives grey is correctly rounded, and a quotient below 256 that is not whole lies at least 1/65535 from the next
-//! whole number, which is more than half a unit in the last place.
+//! whole number, which is more than half a unit in the last place. Spans of up to 14 bits need no division: with half
+//! of `1 / span` added, the quotient lies over 2^-15 from any whole number, and three roundings move it by less.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::bitmap::{Bitmap, set_bits};
-use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits};
+use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part};
 use super::screen::Screen;
 use crate::{Filter, Plan, Rect};
 
@@ -26,12 +27,13 @@ pub(super) struct Kernel<'a> {
     width: usize,
     height: usize,
     flip: u16,
-    /// Signed.
-    offsets: Option<&'a [u16]>,
+    offsets: Option<&'a [i16]>,
     weights: Vec<f32>,
     region: [Range<usize>; 2],
     lo: f32,
     span: f32,
+    /// What to multiply by and add, in place of dividing.
+    shortcut: Option<[f32; 2]>,
     threshold: f32,
     /// Within this of the zone's centre, the mask can be left empty: what that cuts off a component is either too
     /// large for a spatter, or has its centre inside the exclusion circle.
@@ -40,16 +42,17 @@ pub(super) struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let setup = &plan.setup;
+        let (setup, span) = (&plan.setup, plan.range.span());
         Self {
             width: plan.size.width(),
             height: plan.size.height(),
             flip: plan.encoding.flip,
-            offsets: plan.offsets.as_deref().map(bytemuck::cast_slice),
+            offsets: plan.offsets.as_deref(),
             weights: plan.filter.weights().iter().map(|&weight| weight as f32).collect(),
             region: plan.spatter_region(),
             lo: plan.range.lo() as f32,
-            span: plan.range.span() as f32,
+            span: span as f32,
+            shortcut: (1..1 << 14).contains(&span).then(|| [255.0 / span as f32, 0.5 / span as f32]),
             threshold: plan.response_threshold() as f32,
             unseen_radius: setup.exclusion_radius.saturating_sub(3 * (setup.spatter_max_side / 2 + 2) / 2) as usize,
         }
@@ -79,12 +82,7 @@ pub(super) fn fill<S: Simd>(
     let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
     for band in strips.clone().step_by(BAND) {
         for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
-            let (inside, mut suspects) = (bits_within(columns, x), [0u64; 2]);
-            for strip in 0..BAND.min(strips.end - band) {
-                let found = screen.suspects(simd, x, band + strip) & inside;
-                suspects[0] |= u64::from(found & low_bits(tile) != 0) << strip;
-                suspects[1] |= u64::from((found >> tile) & low_bits(tile) != 0) << strip;
-            }
+            let suspects = screen.suspects(simd, x, band..strips.end.min(band + BAND), bits_within(columns, x));
             for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
                 greys.converted = 0;
                 for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
@@ -104,14 +102,25 @@ struct Greys<S: Simd> {
 }
 
 impl Kernel<'_> {
+    /// Fills in the greys of some rows, from an index on.
     #[inline(always)]
-    fn greys<S: Simd>(&self, simd: S, words: &[u16], index: usize) -> S::f32s {
-        let mut counts = (load(simd, words, index) ^ self.flip).widen().0.cast_signed();
-        if let Some(offsets) = self.offsets {
-            counts -= load(simd, offsets, index).cast_signed().widen().0;
+    fn greys<S: Simd>(&self, simd: S, words: &[u16], index: usize, rows: &mut [S::f32s]) {
+        let (width, lanes) = (usize::from(self.width as u16), S::f32s::LEN);
+        let span = index..index + (rows.len() - 1) * width + lanes;
+        let words = part(words, span.clone());
+        let offsets = self.offsets.map(|offsets| part(offsets, span));
+        for (row, grey) in rows.iter_mut().enumerate() {
+            let words = &words[row * width..][..lanes];
+            let mut counts = S::i32s::from_fn(simd, |lane| words[lane].into()) ^ i32::from(self.flip);
+            if let Some(offsets) = offsets.as_ref().map(|offsets| &offsets[row * width..][..lanes]) {
+                counts -= S::i32s::from_fn(simd, |lane| offsets[lane].into());
+            }
+            let above_lo = (counts.to_float::<S::f32s>() - self.lo).max(0.0).min(self.span);
+            *grey = match self.shortcut {
+                Some([gain, half_step]) => above_lo.mul_add(gain, half_step).floor(),
+                None => (above_lo * 255.0 / self.span.max(1.0)).floor(),
+            };
         }
-        let counts: S::f32s = counts.to_float();
-        ((counts - self.lo).max(0.0).min(self.span) * 255.0 / self.span.max(1.0)).floor()
     }
 
     /// Fills those strips of the column that are `wanted` and still lacking.
@@ -119,11 +128,12 @@ impl Kernel<'_> {
     fn convert<S: Simd>(&self, simd: S, words: &[u16], (x, band): (usize, usize), wanted: u64, greys: &mut Greys<S>) {
         for strip in set_bits(wanted & !greys.converted) {
             let top = (band + strip).wrapping_sub(REACHED).wrapping_mul(STRIP);
-            for (row, grey) in greys.column[strip * STRIP..][..STRIP].iter_mut().enumerate() {
-                *grey = match top + row < self.height {
-                    true => self.greys(simd, words, (top + row) * self.width + x),
-                    false => S::f32s::splat(simd, 0.0),
-                };
+            let (rows, in_frame) = (&mut greys.column[strip * STRIP..][..STRIP], self.height.saturating_sub(top));
+            if in_frame > 0 {
+                self.greys(simd, words, top * self.width + x, rows);
+            }
+            if in_frame < STRIP {
+                rows[in_frame..].fill(S::f32s::splat(simd, 0.0));
             }
         }
         greys.converted |= wanted;
@@ -187,7 +197,8 @@ impl Kernel<'_> {
             let mut greys = zero;
             if from < self.width {
                 let in_frame = S::mask32s::from_bitmask(simd, low_bits(self.width - from));
-                greys = in_frame.select(self.greys(simd, words, y * self.width + from), zero);
+                self.greys(simd, words, y * self.width + from, std::slice::from_mut(&mut greys));
+                greys = in_frame.select(greys, zero);
             }
             greys.store_slice(&mut row[offset..offset + lanes]);
         }

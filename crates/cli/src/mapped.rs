@@ -1,0 +1,75 @@
+//! Maps a recording, so that its pixels are read where the kernel keeps them and never copied.
+//!
+//! Touching a page that a file has lost, by shrinking or with its disk, raises SIGBUS. The handler puts zeros there and
+//! leaves a mark, which turns the batch into an error.
+#![expect(unsafe_code, reason = "mapping a file and handling a signal have no safe interface")]
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use memmap2::{Mmap, UncheckedAdvice};
+use weldscope::frames::Mapping;
+
+/// Mapped pages count as this process's memory. A file up to this size keeps them for its second pass.
+const KEPT_BYTES: usize = 256 << 20;
+
+static PAGE_LOST: AtomicBool = AtomicBool::new(false);
+static PAGE_BYTES: LazyLock<usize> = LazyLock::new(rustix::param::page_size);
+static IS_HANDLED: LazyLock<bool> = LazyLock::new(|| {
+    LazyLock::force(&PAGE_BYTES);
+    // SAFETY: zeros are a valid `sigaction`, and the handler does only what is allowed in one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        (action.sa_sigaction, action.sa_flags) = (on_lost_page as *const () as usize, libc::SA_SIGINFO);
+        libc::sigaction(libc::SIGBUS, &action, std::ptr::null_mut()) == 0
+    }
+});
+
+extern "C" fn on_lost_page(_: libc::c_int, info: &libc::siginfo_t, _: *mut libc::c_void) {
+    PAGE_LOST.store(true, Ordering::SeqCst);
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED;
+    // SAFETY: the page is one of a file's that no longer exists. Any other fault comes again, and ends the process.
+    unsafe {
+        let page = info.si_addr().map_addr(|address| address & !(*PAGE_BYTES - 1));
+        if info.si_code != libc::BUS_ADRERR || libc::mmap(page, *PAGE_BYTES, libc::PROT_READ, flags, -1, 0) != page {
+            libc::signal(libc::SIGBUS, libc::SIG_DFL);
+        }
+    }
+}
+
+pub struct MappedFile {
+    file: File,
+    map: Mmap,
+}
+
+impl MappedFile {
+    /// There is none where mapping is not possible, and then the file is read.
+    pub fn new(file: &File) -> Option<Self> {
+        let file = file.try_clone().ok().filter(|_| *IS_HANDLED)?;
+        // SAFETY: only pixels are taken from it, for which any bytes will do, and lost pages are handled.
+        Some(Self { map: unsafe { Mmap::map(&file) }.ok()?, file })
+    }
+}
+
+impl Mapping for MappedFile {
+    fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
+    fn done_with(&self, range: Range<usize>) -> io::Result<()> {
+        let is_page_lost = PAGE_LOST.swap(false, Ordering::SeqCst);
+        if self.file.metadata()?.len() < self.map.len() as u64 {
+            return Err(io::Error::other("the file shrank while it was being read"));
+        } else if is_page_lost {
+            return Err(io::Error::other("part of the file could not be read from its disk"));
+        }
+        if self.map.len() <= KEPT_BYTES {
+            return Ok(());
+        }
+        // SAFETY: pages of a shared, read-only mapping come back as they were when they are next touched.
+        unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) }
+    }
+}
