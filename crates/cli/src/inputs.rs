@@ -49,6 +49,7 @@ fn source(path: &Path) -> io::Result<Source> {
 #[cfg(target_os = "linux")]
 fn mapped_source(path: &Path) -> io::Result<Source> {
     let file = File::open(path)?;
+
     let (size, mapping) = (file.metadata()?.len(), crate::mapped::MappedFile::new(&file));
     let source = Source::new(file, size);
     Ok(mapping.into_iter().fold(source, Source::with_mapping))

@@ -16,6 +16,8 @@ use weldscope::frames::Mapping;
 /// Mapped pages count as this process's memory. A file up to this size keeps them for its second pass.
 const KEPT_BYTES: usize = 256 << 20;
 
+const HUGE_PAGE: usize = 2 << 20;
+
 static PAGE_LOST: AtomicBool = AtomicBool::new(false);
 static PAGE_BYTES: LazyLock<usize> = LazyLock::new(rustix::param::page_size);
 static IS_HANDLED: LazyLock<bool> = LazyLock::new(|| {
@@ -46,11 +48,27 @@ pub struct MappedFile {
 }
 
 impl MappedFile {
-    /// There is none where mapping is not possible, and then the file is read.
+    /// There is none where mapping is not possible or not quicker, and then the file is read.
     pub fn new(file: &File) -> Option<Self> {
         let file = file.try_clone().ok().filter(|_| *IS_HANDLED)?;
         // SAFETY: only pixels are taken from it, for which any bytes will do, and lost pages are handled.
-        Some(Self { map: unsafe { Mmap::map(&file) }.ok()?, file })
+        let mapped = Self { map: unsafe { Mmap::map(&file) }.ok()?, file };
+        // With small pages, threads contend for the page tables, and do better with a copy each in its own cache.
+        (mapped.map.len() >= 4 * HUGE_PAGE && (rayon::current_num_threads() == 1 || mapped.has_huge_pages()))
+            .then_some(mapped)
+    }
+
+    /// Whether the kernel holds the file in pages so large that one fault brings in both ends of one.
+    fn has_huge_pages(&self) -> bool {
+        // SAFETY: zeros are a valid `rusage`, and the call only fills it.
+        let faults = || unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+            usage.ru_minflt + usage.ru_majflt
+        };
+        let (start, before) = (self.map.len() / 2 / HUGE_PAGE * HUGE_PAGE, faults());
+        std::hint::black_box([self.map[start], self.map[start + HUGE_PAGE / 2], self.map[start + HUGE_PAGE - 1]]);
+        faults() - before < 3
     }
 }
 

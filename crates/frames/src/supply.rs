@@ -29,7 +29,7 @@ impl Supply for Frames<'_> {
 }
 
 /// Maps `0..count` in order, on rayon's pool where there are threads. Each thread makes its state once, and takes the
-/// next index whenever it is free.
+/// next few indexes whenever it is free.
 pub fn map_indexes<State, T: Send>(
     count: usize,
     scratch: impl Fn() -> State + Sync,
@@ -41,11 +41,13 @@ pub fn map_indexes<State, T: Send>(
 
         use rayon::prelude::*;
 
-        let next = AtomicUsize::new(0);
+        // Neighbours stay with one thread, which can then read ahead.
+        let (next, run) = (AtomicUsize::new(0), (count / 16 / rayon::current_num_threads()).clamp(1, 8));
         let worker = |_| {
             let mut state = None;
-            let indexes =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count);
+            let firsts =
+                std::iter::repeat_with(|| next.fetch_add(run, Ordering::Relaxed)).take_while(|&first| first < count);
+            let indexes = firsts.flat_map(|first| first..count.min(first + run));
             indexes.map(|index| (index, work(state.get_or_insert_with(&scratch), index))).collect::<Vec<_>>()
         };
         let mut done: Vec<_> =

@@ -5,8 +5,8 @@ use weldscope_frames::{Encoding, Frame, Frames, Info, Recording};
 use crate::guard::{TOO_NOISY, other_camera};
 use crate::{Detected, Error, Input, Origin, Result, counted};
 
-/// The bytes of frames that one step works on.
-const BATCH_BYTES: usize = 32 << 20;
+/// The bytes of frames that one step works on. Threads wait for each other after each, and a browser holds it whole.
+const BATCH_BYTES: usize = if cfg!(target_arch = "wasm32") { 32 << 20 } else { 64 << 20 };
 
 /// The boxes and features of consecutive frames.
 #[derive(Clone, Debug)]

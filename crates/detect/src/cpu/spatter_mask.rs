@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::bitmap::{Bitmap, set_bits};
-use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part};
+use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part, prefetch};
 use super::screen::Screen;
 use crate::{Filter, Plan, Rect};
 
@@ -19,6 +19,8 @@ use crate::{Filter, Plan, Rect};
 const BAND: usize = 16;
 /// The strips that the longest filter reaches.
 const REACHED: usize = (Filter::MAX_TAPS - 1).div_ceil(STRIP);
+/// The cache lines that memory delivers in the time of one tile.
+const LINES_AHEAD: usize = 32;
 /// Room for the greys of a tile's row with the filter's reach on both sides, in whole vectors.
 const ROW_GREYS: usize = 7 * MAX_LANES / 2;
 
@@ -79,13 +81,18 @@ pub(super) fn fill<S: Simd>(
             farthest(zone_x, x, tile).pow(2) + farthest(zone_y, top, STRIP).pow(2) < kernel.unseen_radius.pow(2)
         })
     };
+    // Memory would stand idle meanwhile, so the next frame is asked for.
+    let mut next_frame = (words.len()..if screen.is_streaming { 2 * words.len() } else { 0 }).step_by(MAX_LANES);
+    let mut fetch_ahead = || next_frame.by_ref().take(LINES_AHEAD).for_each(|index| prefetch(words, index));
     let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
     for band in strips.clone().step_by(BAND) {
         for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
+            fetch_ahead();
             let suspects = screen.suspects(simd, x, band..strips.end.min(band + BAND), bits_within(columns, x));
             for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
                 greys.converted = 0;
                 for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
+                    fetch_ahead();
                     kernel.filter_tile(simd, words, (x, band, strip), &mut greys, mask);
                 }
             }
