@@ -97,7 +97,9 @@ def flights(camera: Camera, frames: int, births: float, seed: int) -> list[Array
         heading, speed = random.uniform(0, 2 * np.pi, count), random.uniform(1, 12, count)
         start = np.tile(camera.pool(frame, frames), (count, 1))
         velocity = speed * [np.cos(heading), np.sin(heading)]
-        drops = np.vstack([drops, np.column_stack([start, *velocity, random.uniform(60, 150, count), born + np.arange(count)])])
+        drops = np.vstack(
+            [drops, np.column_stack([start, *velocity, random.uniform(60, 150, count), born + np.arange(count)])]
+        )
         born += count
         drops[:, :2] += drops[:, 2:4]
         drops[:, 2:5] = drops[:, 2:5] * [0.995, 0.995, 0.98] + [0, 0.05, 0]

@@ -1,4 +1,7 @@
-"""Verdicts of models taught on random draws of ten of the paper's sound welds: python benches/teaching.py WELDS [SEED]"""
+"""Verdicts of models taught on random draws of ten of the paper's sound welds.
+
+python benches/teaching.py WELDS [SEED]
+"""
 
 import csv
 import random
@@ -24,7 +27,9 @@ def verdicts(welds: Path, seed: int, draws: int = DRAWS) -> tuple[dict[str, Coun
         for _ in range(draws):
             taught = draw.sample(sorted(files.keys() - faulty), 10)
             weldscope("teach", *(files[weld] for weld in taught), "--out", model)
-            weldscope("analyze", *(files[weld] for weld in files if weld not in taught), "--model", model, "--out", folder)
+            weldscope(
+                "analyze", *(files[weld] for weld in files if weld not in taught), "--model", model, "--out", folder
+            )
             with Path(folder, "summary.csv").open() as file:
                 for row in csv.DictReader(file):
                     counts[row["folder"]][row["verdict"]] += 1

@@ -43,8 +43,12 @@ def main() -> None:
             found = read_spatters(Path(folder, "w/spatters.csv"))
             drops = identities(found, spots)
             ours = link_scores(found[:, 0], found[:, 3], drops)
-            bench = json.loads(weldscope("bench", path, "--fps", 1000, "--backend", "cpu", "--frames", frames, "--json"))
-            ours_us = next(stage for stage in bench["paths"][1]["stages"] if stage["name"] == "tracking")["us_per_frame"]
+            bench = json.loads(
+                weldscope("bench", path, "--fps", 1000, "--backend", "cpu", "--frames", frames, "--json")
+            )
+            ours_us = next(stage for stage in bench["paths"][1]["stages"] if stage["name"] == "tracking")[
+                "us_per_frame"
+            ]
 
             table = pd.read_csv(Path(folder, "w/spatters.csv"))[["frame", "x", "y"]]
             # This compiles numba's code. trackpy then gets its best search range for the score, and its least time.

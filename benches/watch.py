@@ -73,12 +73,17 @@ def main() -> None:
         weldscope("teach", *welds[1:], "--setup", Path(folder, "setup.toml"), "--out", Path(folder, "taught"))
         frames = np.load(welds[0])
         builtin: list[object] = ["--model", "builtin", "--range", frames.min(), frames.max()]
-        print(markdown_row("Model", "Frames/s", "Windows", "Median, 99%, most (ms)", "MB at 15,000 and 1,000,000 frames"))
+        print(
+            markdown_row("Model", "Frames/s", "Windows", "Median, 99%, most (ms)", "MB at 15,000 and 1,000,000 frames")
+        )
         for name, options in (("built-in", builtin), ("taught, calibrated", ["--model", Path(folder, "taught")])):
             rate, memory = flat_out(frames, options, 667)
             delays = latencies_ms(frames, options, 5)
             spread = ", ".join(f"{value:.2f}" for value in np.percentile(delays, [50, 99, 100]))
-            print(markdown_row(name, f"{rate:,.0f}", len(delays), spread, f"{memory[9]:.1f}, {memory[-1]:.1f}"), flush=True)
+            print(
+                markdown_row(name, f"{rate:,.0f}", len(delays), spread, f"{memory[9]:.1f}, {memory[-1]:.1f}"),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -71,11 +71,17 @@ impl Scratch {
         serde_json::from_str(&self.ok(args)).unwrap()
     }
 
-    /// The output of the Python that `cargo xtask test` installs, which can import from `tests`.
+    /// The output of the Python that `cargo xtask test` installs, which can import from `tests` and `benches`.
     #[track_caller]
     pub fn python<'a>(&self, args: impl IntoIterator<Item = &'a str>) -> String {
+        let modules = std::env::join_paths(["tests", "benches"].map(|folder| repository().join(folder))).unwrap();
         let mut command = Command::new(repository().join("target/venv/bin/python"));
-        command.arg("-B").args(args).env("PYTHONPATH", repository().join("tests")).current_dir(self.0.path());
+        command
+            .arg("-B")
+            .args(args)
+            .env("PYTHONPATH", modules)
+            .env("WELDSCOPE", env!("CARGO_BIN_EXE_weldscope"))
+            .current_dir(self.0.path());
         let output = command.output().expect("run `cargo xtask test` once");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()

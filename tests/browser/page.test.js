@@ -213,6 +213,52 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         );
       }));
 
+    test("another camera is calibrated, and its setup can be saved, edited and loaded", () =>
+      onPage(async (page) => {
+        await upload(page, "odd.npy");
+        await shows(page, ".notes", "calibrated");
+        await assertSameAsNative(page, "odd.npy");
+        const saved = String(await download(page, "setup.toml"));
+        assert.equal(saved, readFileSync(path("out/odd/setup.toml"), "utf8"));
+        await page.click("#spatter-tab");
+        assert.ok((await page.locator("#flights polyline").count()) > 20);
+
+        writeFileSync(path("bad.toml"), saved.replace("sigma =", "sigmas ="));
+        await page.setInputFiles("#recording", path("bad.toml"));
+        await shows(page, "#error", /bad\.toml: line \d+/);
+        const edited = saved.replace("# region = [0, 0, 100, 100]", "region = [0, 0, 70, 77]").replace("# mm_", "mm_");
+        writeFileSync(path("own.toml"), edited);
+        await page.setInputFiles("#setup-file", path("own.toml"));
+        await page.locator("#flights").getByText("mm/frame").first().waitFor({ state: "attached" });
+        await assertSameAsNative(page, "odd.npy", "--setup", "own.toml");
+      }));
+
+    test("good welds teach the model that the command line makes, and it is used at once", () =>
+      onPage(async (page) => {
+        const names = ["g1.npy", "g2.npy", "g3.npy", "bad.npy"];
+        for (const [seed, name] of names.entries()) {
+          const scene = name === "bad.npy" ? "faulty" : "sound";
+          native("simulate", name, "--size", "160x128", "--frames", "500", "--seed", `${seed}`, "--scene", scene);
+        }
+        const good = names.slice(0, 3);
+        await page.click("#open-teach");
+        await page.fill("#teach-window", "32");
+        await page.setInputFiles("#good-welds", path(good[0]));
+        await shows(page, "#teach-result", "needs 3 good welds");
+        await page.setInputFiles(
+          "#good-welds",
+          good.map((name) => path(name)),
+        );
+        await shows(page, "#teach-result", "False alarms");
+        native("teach", ...good, "--window", "32", "--out", "taught");
+        assert.deepEqual(await download(page, "taught.model"), readFileSync(path("taught")));
+        await page.keyboard.press("Escape");
+        await upload(page, "bad.npy");
+        await shows(page, ".chip.flagged", /hotter than taught/);
+        await shows(page, "#timeline", "taught limits");
+        assert.equal((await assertSameAsNative(page, "bad.npy", "--model", "taught")).verdict, "fail");
+      }));
+
     test("the player works by keyboard, and reads the value under the pointer", () =>
       onPage(async (page) => {
         await upload(page, "weld.npy");

@@ -25,7 +25,15 @@ fn a_bad_file_is_named_and_leaves_nothing() {
         ("short.ptw", "cut off"),
         ("folder.npy", "holds no frames"),
     ] {
-        for command in ["info {}", "features {}", "convert {} copy.npy", "analyze {} --out out"] {
+        for command in [
+            "info {}",
+            "features {}",
+            "convert {} copy.npy",
+            "analyze {} --out out",
+            "calibrate {} --out s.toml",
+            "teach {} --out m",
+            "bench {}",
+        ] {
             scratch.refuses(&command.replace("{}", name), &[name, cause]);
         }
     }
@@ -35,7 +43,7 @@ fn a_bad_file_is_named_and_leaves_nothing() {
 #[test]
 fn a_wrong_option_is_named() {
     let scratch = with_recording();
-    scratch.write("later.toml", "format_version = 2\nnew = 1\n");
+    scratch.write("later.toml", "format_version = 3\nnew = 1\n");
     scratch.write("typo.toml", "format_version = 1\n[detection]\nsigna = 2\n");
     for (options, words) in [
         ("--nonsense", &["--nonsense"][..]),
@@ -44,11 +52,12 @@ fn a_wrong_option_is_named() {
         ("--sigma nan", &["sigma"]),
         ("--range 9 3", &["range"]),
         ("--range 0 1e9", &["range"]),
+        ("--region 30 0 20 20", &["good.npy", "region", "40x30"]),
         ("--fps 0", &["--fps"]),
         ("--threshold 2", &["threshold"]),
         ("--welds 0", &["welds"]),
         ("--fail-on rust", &["rust", "sagging"]),
-        ("--setup later.toml", &["later.toml", "version 2"]),
+        ("--setup later.toml", &["later.toml", "version 3"]),
         ("--setup typo.toml", &["typo.toml", "line 3", "signa"]),
         ("--model good.npy", &["good.npy", "not a weldscope model"]),
     ] {
@@ -76,7 +85,7 @@ fn a_damaged_or_later_model_is_refused() {
     for (bytes, cause) in [
         (BUILTIN[..BUILTIN.len() - 1].to_vec(), "damaged"),
         (flipped, "checksum"),
-        (replaced(r#"format_version\":1"#, r#"format_version\":2"#), "format version 2"),
+        (replaced(r#"format_version\":1"#, r#"format_version\":3"#), "format version 3"),
         (replaced(r#"window\":64"#, r#"window\": 0"#), "impossible window"),
         (replaced(r#"members\":2"#, r#"members\":3"#), "lacks a tensor"),
     ] {
@@ -135,5 +144,26 @@ fn a_full_disk_or_a_kill_harms_no_earlier_output() {
             assert_eq!(limited.current_dir(scratch.path("")).output().unwrap().status.code(), exit, "{args}");
             assert!(visible() == before && !scratch.path("fresh/good").exists(), "{args}");
         }
+    }
+}
+
+#[test]
+fn a_file_that_shrinks_while_it_is_read_is_an_error() {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 30000 --size 64x64");
+    for threads in [1, 2] {
+        std::fs::copy(scratch.path("w.npy"), scratch.path("s.npy")).unwrap();
+        let mut command =
+            scratch.command(&format!("features s.npy --setup published --range 0 9000 --threads {threads}"));
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // The first batch's rows fill the pipe, which holds the command back.
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        std::fs::File::options().write(true).open(scratch.path("s.npy")).unwrap().set_len(1000).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains("s.npy: the file shrank"), "{message}");
     }
 }

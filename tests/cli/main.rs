@@ -1,5 +1,7 @@
 //! The command line from end to end, on simulated welds.
 
+mod bench;
+mod calibration;
 mod errors;
 mod formats;
 mod outputs;
@@ -7,8 +9,11 @@ mod sensor_faults;
 #[path = "../support.rs"]
 mod support;
 mod tables;
+mod teaching;
+mod tracking;
 mod training;
 mod verdicts;
+mod watch;
 
 use std::sync::LazyLock;
 

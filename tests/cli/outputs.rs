@@ -67,7 +67,16 @@ fn a_batch_goes_on_past_a_bad_file_and_keeps_equal_stems_apart() {
     );
     assert_eq!(
         scratch.list("out/w"),
-        ["features.csv", "mine.txt", "report.html", "spatters.csv", "summary.json", "windows.csv"]
+        [
+            "features.csv",
+            "mine.txt",
+            "report.html",
+            "setup.toml",
+            "spatters.csv",
+            "summary.json",
+            "tracks.csv",
+            "windows.csv"
+        ]
     );
     assert_eq!(scratch.list("out"), ["=cmd", "W-3", "index.html", "summary.csv", "w", "w-2"]);
 }

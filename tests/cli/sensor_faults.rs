@@ -94,6 +94,8 @@ fn a_saturated_pool_that_stays_in_place_is_not_stuck() {
 pools = random.uniform(6e4, 9e4, (40, 1, 1)) * np.exp(-(x**2 + y**2) / 32)
 np.save('coaxial.npy', (random.normal(600, 9, pools.shape) + pools).clip(0, 16383).astype('u2'))";
     scratch.python(["-c", script]);
-    let detection = &scratch.analyze("coaxial.npy")["input"]["detection"];
+    let detection = &scratch.analyze("coaxial.npy --zone-threshold 20")["input"]["detection"];
     assert_eq!((detection["stuck_pixels"].as_u64(), detection["range"][1].as_f64()), (Some(0), Some(16383.0)));
+    scratch.analyze("coaxial.npy");
+    assert!(rows(&scratch.read("out/coaxial/features.csv")).iter().all(|row| row[1] == 0.0 && row[3] > 9000.0));
 }

@@ -122,11 +122,11 @@ fn a_model_from_recordings_carries_its_rig() {
     }
     scratch.judges("new.npy --model m --fps 150", "none", "400.0");
     scratch.write("own.csv", scratch.ok("features new.npy --sigma 2"));
-    scratch.judges("own.csv --model m", "none", "grey range");
+    scratch.judges("own.csv --model m", "none", "the model's own");
     scratch.write("models.csv", scratch.ok("features new.npy --model m"));
     scratch.judges("models.csv --model m", "fail", "keyhole");
     scratch.write("data/features/r0.csv", scratch.bytes("own.csv"));
-    scratch.refuses("train data --window 16 --sigma 2 --out m", &["r0.csv", "range"]);
+    scratch.refuses("train data --window 16 --sigma 2 --out m", &["r0.csv", "setup"]);
 }
 
 #[test]

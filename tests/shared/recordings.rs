@@ -1,5 +1,5 @@
 use crate::scratch;
-use crate::support::spatters;
+use crate::support::{cells, spatters};
 
 const FOLDER: &str = "shared/data/recordings";
 
@@ -53,4 +53,27 @@ fn a_real_camera_without_a_weld_shows_no_spatter() {
     assert_eq!(spatters(&scratch.ok(&format!("features {file}"))), 0.0);
     assert!(spatters(&scratch.ok(&format!("features {file} --setup published"))) > 4000.0);
     scratch.judges(&format!("{file} --model builtin"), "none", "No weld");
+}
+
+#[test]
+fn a_picture_through_other_optics_needs_no_options() {
+    let Some(scratch) = scratch() else { return };
+    let places = |name: &str| -> Vec<[f64; 2]> {
+        scratch.analyze(&format!("{FOLDER}/welding/{name}.png"));
+        let listed = cells(&scratch.read(&format!("out/{name}/spatters.csv")));
+        listed.iter().map(|row| [1, 2].map(|column| row[column].parse().unwrap())).collect()
+    };
+    let has = |found: &[[f64; 2]], [x, y]: [f64; 2]| found.iter().any(|at| (at[0] - x).hypot(at[1] - y) < 4.0);
+    let found = places("lpbf_spatters_1");
+    let listed = [[378.0, 403.0], [298.0, 235.0], [284.0, 170.0], [370.0, 191.0]];
+    assert!(found.len() <= 10 && listed.into_iter().all(|at| has(&found, at)), "{found:?}");
+    let report = scratch.read("out/lpbf_spatters_1/report.html");
+    let zone = report.split_once("\"zone\":").unwrap().1.split_inclusive('}').next().unwrap();
+    let zone: serde_json::Value = serde_json::from_str(zone).unwrap();
+    let middle = |start: &str, side: &str| zone[start].as_f64().unwrap() + zone[side].as_f64().unwrap() / 2.0;
+    assert!((middle("x", "w") - 349.0).hypot(middle("y", "h") - 344.0) < 8.0, "{zone}");
+
+    // Its makers labelled this one "none", but two drops glow in it, and nothing but glowing drops may be found.
+    let found = places("lpbf_none_1");
+    assert!(found.len() <= 4 && has(&found, [210.0, 306.0]) && has(&found, [378.0, 415.0]), "{found:?}");
 }

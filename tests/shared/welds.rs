@@ -59,3 +59,17 @@ fn held_out_welds_get_their_verdicts() {
     let first_flag = windows.iter().find(|window| window[5].parse::<f64>().unwrap() > 0.7).unwrap();
     assert!((600..600 + 128).contains(&(first_flag[0].parse::<usize>().unwrap() + 63)));
 }
+
+#[test]
+fn ten_sound_welds_teach_a_model_that_fails_the_deepest_faults() {
+    let Some(scratch) = scratch() else { return };
+    let script = format!(
+        "from teaching import *; sound, faulty = verdicts(Path('{WELDS}'), 0); total = sum(sound.values(), Counter())
+print(total['pass'] >= 0.95 * total.total(), faulty['weld_19']['fail'], faulty['weld_26']['fail'])"
+    );
+    assert_eq!(scratch.python(["-c", &script]).trim(), "True 20 20");
+
+    let files = [7, 8, 9, 10, 11, 12, 14, 16, 21, 22].map(|weld| format!("{WELDS}/features/weld_{weld:02}.csv"));
+    let told = scratch.ok(&format!("teach {} --out m", files.join(" ")));
+    assert!(told.contains("weld_07.csv is unlike the rest: zone 4") && told.matches("unlike").count() == 1, "{told}");
+}

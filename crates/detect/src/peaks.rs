@@ -38,10 +38,12 @@ const CLEAR_SHARE: f32 = 0.3;
 pub(crate) struct Corrected<'a> {
     pub frame: Frame<'a>,
     pub offsets: Option<&'a [i16]>,
+    pub zero: i32,
 }
 
 impl Corrected<'_> {
-    /// The mean of a square, as far as it is in the frame. There is none if its centre is not.
+    /// The mean of a square, as far as it is in the frame. There is none if its centre is not. It is counted from
+    /// `zero`, so that rounding does not depend on where a file's encoding puts its values.
     #[inline]
     pub fn mean(&self, [x, y]: [i32; 2], side: i32) -> Option<f32> {
         let (size, flip) = (self.frame.size, self.frame.encoding.flip);
@@ -54,7 +56,8 @@ impl Corrected<'_> {
             sum += self.frame.words[row.clone()].iter().map(|word| i32::from(word ^ flip)).sum::<i32>();
             sum -= self.offsets.map_or(0, |offsets| offsets[row].iter().copied().map(i32::from).sum());
         }
-        Some(sum as f32 / (columns.len() * rows.len()) as f32)
+        let pixels = (columns.len() * rows.len()) as i32;
+        Some((sum - self.zero * pixels) as f32 / pixels as f32)
     }
 
     /// A faint spot's mask is ragged, so its centre can be a pixel off.
@@ -79,7 +82,7 @@ pub(crate) fn confirm(plan: &Plan, frame: Frame<'_>, spatters: &mut Vec<Blob>) {
     if !plan.setup.confirm_peaks {
         return;
     }
-    let view = Corrected { frame, offsets: plan.offsets.as_deref() };
+    let view = Corrected { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() };
     let threshold = OF_THRESHOLD * plan.setup.spatter_threshold as f32 * plan.range.span() as f32 / 255.0;
     let largest = plan.setup.spatter_max_side as i32;
     let sides = SIDES.into_iter().take_while(|&side| side <= largest.max(SIDES[0]));

@@ -12,7 +12,7 @@ const CLEAR_OF_NOISE: f64 = 5.0;
 const RAISED_SPATTER_THRESHOLD: f64 = 6.5;
 /// Where peaks are confirmed, the same two, in deviations of one pixel. A mean of nine must then stand about five of
 /// its own deviations above the highest of sixteen others.
-const PEAKS_CLEAR_OF_NOISE: f64 = 1.8;
+const PEAKS_CLEAR_OF_NOISE: f64 = 1.6;
 pub(crate) const PEAK_THRESHOLD: f64 = 2.1;
 /// The zone is then at least this far above the background, as a melt pool is and a warm room is not.
 pub(crate) const POOL_DEVIATIONS: f64 = 40.0;

@@ -99,17 +99,23 @@ fn probes<'a>(samples: Frames<'a>, region: &[Range<usize>; 2]) -> impl Iterator<
 /// The deviation, in counts, that independent pixels would need to make means of nine differ as they do here, along the
 /// quieter axis. So it also covers noise that neighbours share, as in a compressed or enlarged picture.
 pub(crate) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &[Range<usize>; 2], step: u16) -> f64 {
-    let (mut differences, mut counts) = ([Vec::new(), Vec::new()], Vec::new());
+    let (mut pairs, mut counts) = ([Vec::new(), Vec::new()], Vec::new());
+    let zero = samples.get(0).count(0).into();
     for (frame, [x, y]) in probes(samples, region) {
-        let mean = |dx, dy| Corrected { frame, offsets }.mean([x as i32 + dx, y as i32 + dy], 3);
+        let mean = |dx, dy| Corrected { frame, offsets, zero }.mean([x as i32 + dx, y as i32 + dy], 3);
         let here = mean(0, 0).unwrap_or(0.0);
-        differences[0].extend(mean(3, 0).map(|there| f64::from(here - there).abs()));
-        differences[1].extend(mean(0, 3).map(|there| f64::from(here - there).abs()));
+        for (pairs, there) in pairs.iter_mut().zip([mean(3, 0), mean(0, 3)]) {
+            pairs.extend(there.map(|there| [here + there, (here - there).abs()].map(f64::from)));
+        }
         let index = y * frame.size.width() + x;
         counts.push([index, index.saturating_sub(1)].map(|index| frame.count(index)));
     }
-    // The lower half alone, since heavy spatter fills much of the upper.
-    let [across, down] = differences.map(|all| quantile(all, 0.4) / 0.5244 * 3.0 / SQRT_2);
+    // The darker pairs are free of spatter, and under noise a pair's sum tells nothing of its difference.
+    let [across, down] = pairs.map(|pairs| {
+        let dark = quantile(pairs.iter().map(|pair| pair[0]).collect(), 0.4);
+        let differences = pairs.iter().filter(|pair| pair[0] <= dark).map(|pair| pair[1]);
+        quantile(differences.collect(), 0.683) * 3.0 / SQRT_2
+    });
 
     // Where dark pixels are clipped, only the noise's upper tail is left to see. A few pixels of it are told from spots
     // by having dark neighbours.

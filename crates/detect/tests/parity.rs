@@ -9,7 +9,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
-use weldscope_detect::{Blob, CountRange, Cpu, Detection, Detector, Filter, Plan, RangeScan, Rect, Setup, Stages};
+use weldscope_detect::{
+    Blob, Calibration, CountRange, Cpu, Detection, Detector, Filter, Plan, RangeScan, Rect, Settings, Setup, Stages,
+};
 use weldscope_frames::{Encoding, Frame, Frames, Size};
 
 static DETECTORS: LazyLock<Mutex<Vec<Detector>>> = LazyLock::new(|| {
@@ -82,14 +84,19 @@ fn check(setup: Setup, range: [f64; 2], frames: Frames<'_>) -> Vec<Detection> {
     let range = CountRange::of_values(range, frames.encoding()).unwrap();
     let plan = Plan::literal(setup, frames.size(), frames.encoding(), range).unwrap();
     let expected: Vec<_> = frames.iter().map(|frame| reference(&plan, frame)).collect();
+    assert_eq!(Cpu::detect_plainly(&plan, frames).unwrap(), expected);
+    assert_all_find(&plan, frames, &expected);
+    expected
+}
+
+fn assert_all_find(plan: &Plan, frames: Frames<'_>, expected: &[Detection]) {
     for detector in DETECTORS.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).iter_mut() {
-        let found = block_on(detector.detect(&plan, frames)).unwrap();
+        let found = block_on(detector.detect(plan, frames)).unwrap();
         assert_eq!(found.len(), expected.len());
-        for (index, (found, expected)) in found.iter().zip(&expected).enumerate() {
+        for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
             assert_eq!(found, expected, "frame {index} of {} on {}", frames.size(), detector.adapter());
         }
     }
-    expected
 }
 
 type Shape = fn(usize, usize, usize, usize) -> bool;
@@ -175,6 +182,14 @@ proptest! {
         prop_assert_eq!(scan.range().values(encoding), ends);
     }
 
+    #[test]
+    fn regions(size in sizes(), setup in setups(), corners: [u16; 4]) {
+        let span = |side: usize, a: u16, b: u16| [a % side as u16, 1 + b % (side as u16 - a % side as u16)];
+        let ([x, w], [y, h]) = (span(size.width(), corners[0], corners[1]), span(size.height(), corners[2], corners[3]));
+        let setup = Setup { region: Some([x, y, w, h]), ..setup };
+        check(setup, [0.0, 9999.0], Frames::new(&draw_shapes(size), size, Encoding::UNSIGNED));
+    }
+
     /// Random masks near the percolation threshold have the most tangled components.
     #[test]
     fn tangled_masks(size in sizes(), seed: u64, percent in 25..60u32) {
@@ -182,6 +197,37 @@ proptest! {
         let words: Vec<u16> = (0..2 * size.pixels()).map(|_| 255 * u16::from(random.next_u32() % 100 < percent)).collect();
         let setup = Setup { spatter_max_side: 128, exclusion_radius: 0, ..Setup::PUBLISHED };
         check(setup, [0.0, 255.0], Frames::new(&words, size, Encoding::UNSIGNED));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn calibrated_setups(width in 40..150u64, height in 40..100u64, seed: u64, signed: bool, noise in 2..400u32) {
+        let (size, mut random) = (Size::new(width, height).unwrap(), ChaCha8Rng::seed_from_u64(seed));
+        let encoding = if signed { Encoding::SIGNED } else { Encoding::UNSIGNED };
+        let sensor: Vec<u32> = (0..size.pixels()).map(|_| 3000 + random.next_u32() % (4 * noise)).collect();
+        let mut words = Vec::new();
+        for _ in 0..12 {
+            let mut frame: Vec<u32> = sensor.iter().map(|level| level + random.next_u32() % noise).collect();
+            for _ in 0..6 {
+                let at = random.next_u32() as usize % (size.pixels() - size.width() - 1);
+                [0, 1, size.width(), size.width() + 1].iter().for_each(|step| frame[at + step] += 5 * noise);
+            }
+            frame[size.pixels() / 2] = 65535;
+            words.extend(frame.into_iter().map(|count| count as u16 ^ encoding.flip));
+        }
+        let frames = Frames::new(&words, size, encoding);
+        let Calibration { settings, findings, .. } = block_on(Calibration::new(frames, &[12], &Settings::default())).unwrap();
+        prop_assert!(settings.pattern_checksum().is_some() && findings.stuck_pixels == 1);
+        prop_assert_eq!(&Settings::from_toml(&settings.to_toml("")).unwrap(), &settings);
+
+        let range = CountRange::of_values(settings.range.unwrap(), encoding).unwrap();
+        let plan = Plan::new(&settings, size, encoding, range).unwrap();
+        let expected = Cpu::detect_plainly(&plan, frames).unwrap();
+        prop_assert!((12..=72).contains(&expected.iter().map(|found| found.spatters.len()).sum::<usize>()));
+        assert_all_find(&plan, frames, &expected);
     }
 }
 

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use weldscope_detect::{Calibration, Findings, Settings};
 use weldscope_frames::{Encoding, Frames, Recording, Size};
 
@@ -8,6 +10,7 @@ const MOST_RECORDINGS: usize = 16;
 /// Frames this far apart cannot miss a weld of half a window.
 const WIDEST_STEP: usize = 32;
 const LEAST_PROBES: usize = 64;
+const FEW_PROBES: usize = 12;
 
 /// Gathers the frames that calibration looks at: from each recording, some with the laser on and some with it off.
 ///
@@ -60,10 +63,21 @@ impl Sampler {
             )));
         }
         recording.make_room_for(self.given.range);
-        let (probes, mut heats) =
-            (Vec::from_iter((0..frames).step_by((frames / LEAST_PROBES).clamp(1, WIDEST_STEP))), Vec::new());
-        for &frame in &probes {
-            heats.push(Calibration::heat(recording.frames(frame..frame + 1).await?.get(0), &self.given)?);
+        let (step, mut heats) = ((frames / LEAST_PROBES).clamp(1, WIDEST_STEP), Vec::new());
+        let mut probes = Vec::from_iter((0..frames).step_by(step));
+        for is_closer_look in [false, true] {
+            // A few frames of a short weld could all be flares.
+            let on = probes.iter().zip(Calibration::welding(&heats)).filter(|(_, on)| *on).map(|(frame, _)| *frame);
+            let on: Vec<usize> = on.collect();
+            if is_closer_look && on.len() < FEW_PROBES {
+                let near =
+                    |frame: usize| (frame.saturating_sub(step - 1)..frames.min(frame + step)).step_by(step.div_ceil(4));
+                let more: BTreeSet<usize> = on.into_iter().flat_map(near).filter(|frame| frame % step != 0).collect();
+                probes.extend(more);
+            }
+            for &frame in &probes[heats.len()..] {
+                heats.push(Calibration::heat(recording.frames(frame..frame + 1).await?.get(0), &self.given)?);
+            }
         }
         let mut kinds = [Vec::new(), Vec::new()];
         probes.into_iter().zip(Calibration::welding(&heats)).for_each(|(frame, on)| kinds[usize::from(on)].push(frame));

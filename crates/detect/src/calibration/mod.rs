@@ -18,6 +18,8 @@ use crate::{CountRange, Cpu, Plan, Result, Sensor, Settings, Setup, Survey};
 const RANGE_DEVIATIONS: f64 = 400.0;
 /// The share of the range below the background, which may drift.
 const FOOT: f64 = 0.1;
+/// A pattern from fewer frames can add more noise than it takes off.
+const MANY_FRAMES: usize = 8;
 /// Finds spots of 2 to over 12 pixels, well enough to measure them.
 const TRIAL_SIGMA: f64 = 3.5;
 
@@ -99,18 +101,19 @@ impl Calibration {
             // A pattern fits the frames that it came from a little better than any others.
             let on_others = ((samples.len() + 1) as f64 / (samples.len() - 1) as f64).sqrt();
             noise = on_others * noise_under(Some(scene));
-            sensor.pattern = pattern::worth_keeping(scene, noise, encoding);
+            let helps = samples.len() >= MANY_FRAMES || noise < raw_noise;
+            sensor.pattern = pattern::worth_keeping(scene, noise, encoding).filter(|_| helps);
             noise = if sensor.pattern.is_some() { noise } else { raw_noise };
         }
 
         let background = f64::from(survey.background);
-        let least_pool = POOL_DEVIATIONS * survey.noise.max(noise);
+        let least_pool = POOL_DEVIATIONS * raw_noise.max(noise);
         let pool = Pool::find(repaired, &region, background, least_pool, scene.as_deref());
         let least_threshold = (PEAK_THRESHOLD * noise).max(pool.glare);
         let span = (RANGE_DEVIATIONS / PEAK_THRESHOLD * least_threshold).min(65_000.0).ceil();
-        let lo = (background - FOOT * span).floor().max(0.0);
+        let lo = (background - FOOT * span).floor();
         let round = |count: f64| format!("{:.5e}", encoding.value(count)).parse().unwrap_or(count);
-        let range = given.range.unwrap_or([lo, (lo + span).min(65535.0)].map(|count| match encoding.scale {
+        let range = given.range.unwrap_or([lo, lo + span].map(|count| match encoding.scale {
             1.0 => encoding.value(count),
             _ => round(count),
         }));

@@ -6,8 +6,6 @@ use super::{median, tidy};
 use crate::sensor::Pattern;
 use crate::survey::quantile;
 
-/// With fewer frames, a pattern would add more noise than it takes off.
-const LEAST_FRAMES: usize = 8;
 /// A prime, so that skipping this many pixels falls in step with no row.
 const SKIP: usize = 61;
 /// Noise spans fewer deviations than this, from its least sample to its greatest.
@@ -22,7 +20,7 @@ pub(super) fn level(frame: Frame<'_>) -> f64 {
 pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
     let is_blank = |frame: &Frame<'_>| frame.words.iter().all(|&word| word == frame.words[0]);
     let frames: Vec<_> = samples.iter().filter(|frame| !is_blank(frame)).map(|f| (f, level(f) as f32)).collect();
-    if frames.len() < LEAST_FRAMES {
+    if frames.len() < 2 {
         return None;
     }
     let change = |pair: &[(Frame<'_>, f32)]| {

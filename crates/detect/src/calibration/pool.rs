@@ -16,7 +16,7 @@ const ZONE_SHARE: f64 = 0.25;
 const FLOODED_ZONE_SHARE: f64 = 0.6;
 /// A saturated pool may be any number of times brighter than it reads, and its ghosts in the lens with it. Spots
 /// below this share of it are not trusted.
-const GLARE_SHARE: f64 = 0.015;
+const GLARE_SHARE: f64 = 0.025;
 /// A pool with this many pixels at one top value is saturated far enough for that.
 const FLOODED_PIXELS: usize = 400;
 /// A spot that keeps its place by the pool in this share of the frames is the plume.

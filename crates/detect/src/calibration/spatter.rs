@@ -15,7 +15,7 @@ const MOST_RAISES: usize = 6;
 pub(super) fn usual_width(plan: &Plan, samples: Frames<'_>, trial: &[Detection]) -> Option<f64> {
     let mut widths = Vec::new();
     for (frame, found) in samples.iter().zip(trial) {
-        let view = Corrected { frame, offsets: plan.offsets.as_deref() };
+        let view = Corrected { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() };
         widths.extend(found.spatters.iter().take(64).filter_map(|blob| width(view, blob)));
     }
     (!widths.is_empty()).then(|| median(widths))

@@ -54,11 +54,15 @@ impl<'a> Kernel<'a> {
             region: plan.spatter_region(),
             lo: plan.range.lo() as f32,
             span: span as f32,
-            shortcut: (1..1 << 14).contains(&span).then(|| [255.0 / span as f32, 0.5 / span as f32]),
+            shortcut: shortcut(span),
             threshold: plan.response_threshold() as f32,
             unseen_radius: setup.exclusion_radius.saturating_sub(3 * (setup.spatter_max_side / 2 + 2) / 2) as usize,
         }
     }
+}
+
+fn shortcut(span: i32) -> Option<[f32; 2]> {
+    (1..1 << 14).contains(&span).then(|| [255.0 / span as f32, 0.5 / span as f32])
 }
 
 /// Fills the spatter mask, which must be empty, for the frame that the screen last read.
@@ -215,5 +219,18 @@ impl Kernel<'_> {
             west = S::f32s::from_slice(simd, &row[centre - tap..][..lanes]).mul_add(weight, west);
         }
         east.min(west).simd_gt(self.threshold).to_bitmask()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_shortcut_is_exact_on_both_sides_of_every_step() {
+        for (span, [gain, half_step]) in (0..=65535).filter_map(|span| Some((span, super::shortcut(span)?))) {
+            for count in (1..=255).map(|grey| (grey * span + 254) / 255).flat_map(|first| [first - 1, first]) {
+                let greys = [(count as f32).mul_add(gain, half_step), count as f32 * gain + half_step];
+                assert_eq!(greys.map(|grey| grey as i32), [count * 255 / span; 2]);
+            }
+        }
     }
 }

@@ -90,7 +90,13 @@ impl Gpu {
             for mapped in mapped {
                 mapped.await.map_err(failed)?.map_err(failed)?;
             }
-            let overflow = collect(&slot.readback.get_mapped_range(..).map_err(failed)?, frames, capacity, done)?;
+            let overflow = match mode {
+                Mode::UploadOnly => {
+                    done.resize(done.len() + frames, Detection::default());
+                    None
+                }
+                _ => collect(&slot.readback.get_mapped_range(..).map_err(failed)?, frames, capacity, done)?,
+            };
             buffers.recycle(slot);
             if overflow.is_some() {
                 return Ok(overflow);

@@ -1,0 +1,89 @@
+use crate::support::{Scratch, backends, cells, repository, spatters};
+
+#[test]
+fn spots_of_eight_deviations_are_found_whatever_their_width_and_the_camera() {
+    let script = "from known_truth import *; from common import weldscope
+for seed, (noise, gain, widths) in enumerate([(3, 10, (2, 2)), (30, 1, (12, 12)), (10, 3, (2, 12))]):
+    camera = Camera(noise, gain, 336, 240); spots = camera.scatter(40, 8, widths, seed)
+    camera.record(Path('w.npy'), spots, seed); weldscope('analyze', 'w.npy', '--out', '.')
+    print(*detection_scores(read_spatters(Path('w/spatters.csv')), spots))";
+    let scores = Scratch::new().python(["-c", script]);
+    assert!(
+        scores.lines().count() == 3 && scores.split_whitespace().all(|score| score.parse::<f64>().unwrap() >= 0.95),
+        "{scores}"
+    );
+}
+
+#[test]
+fn noise_that_is_clipped_at_zero_is_no_spatter() {
+    let scratch = Scratch::new();
+    for mean in [0, -14, -25] {
+        let frames = format!("np.random.default_rng(0).normal({mean}, 9, (60, 256, 320)).round().clip(0).astype('u2')");
+        scratch.python(["-c", &format!("import numpy as np; np.save('w.npy', {frames})")]);
+        assert_eq!(spatters(&scratch.ok("features w.npy")), 0.0, "{mean}");
+    }
+}
+
+#[test]
+fn one_command_calibrates_once_for_each_camera_and_saves_the_setup() {
+    let scratch = Scratch::new();
+    for options in ["a.npy --size 160x128", "b.npy --size 160x128 --seed 1", "c.npy --size 90x70", "rig.npy"] {
+        scratch.ok(&format!("simulate {options} --frames 120"));
+    }
+    let told = scratch.ok("analyze a.npy rig.npy b.npy c.npy --out out");
+    assert_eq!(told.matches("was calibrated").count(), 3);
+    let setup = |name: &str| scratch.read(&format!("out/{name}/setup.toml"));
+    assert!(setup("a") == setup("b") && setup("a") != setup("c") && !scratch.path("out/rig/setup.toml").exists());
+    let statuses = |name: &str| cells(&scratch.read(&format!("out/{name}/windows.csv")))[0][1..3].join(" ");
+    assert!(statuses("a") == "other_rig " && statuses("rig").starts_with("ok 0."));
+
+    scratch.ok("calibrate a.npy b.npy --out s.toml");
+    assert!(scratch.read("s.toml") == setup("a") && scratch.bytes("s.toml.png").starts_with(b"\x89PNG"));
+    for backend in backends() {
+        assert_eq!(
+            scratch.ok(&format!("features b.npy --setup s.toml --backend {backend}")),
+            scratch.read("out/b/features.csv")
+        );
+    }
+    scratch.refuses("features c.npy --setup s.toml", &["c.npy", "90x70", "160x128"]);
+    scratch.refuses("calibrate a.npy c.npy --out t.toml", &["c.npy", "one camera"]);
+    scratch.write("cut.toml", setup("a").replacen("pattern = '''\n", "pattern = '''\nAAAA", 1));
+    scratch.refuses("features a.npy --setup cut.toml", &["cut.toml", "pattern is damaged"]);
+}
+
+#[test]
+fn a_region_keeps_a_hot_fixture_out() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 150 --size 200x160");
+    scratch.python(["-c", "import numpy as np; w = np.load('w.npy'); w[:, :30, :60] += 9000; np.save('hot.npy', w)"]);
+    let weld = |args: &str| scratch.analyze(args)["welds"][0]["start_frame"].as_u64();
+    assert_eq!((weld("hot.npy"), weld("hot.npy --region 0 40 200 120")), (Some(0), weld("w.npy")));
+    assert!(scratch.read("out/hot/setup.toml").contains("\nregion = [0, 40, 200, 120]"));
+    let listed = cells(&scratch.read("out/hot/spatters.csv"));
+    assert!(listed.len() > 100 && listed.iter().all(|row| row[2].parse::<f64>().unwrap() >= 40.0));
+}
+
+#[test]
+fn a_short_weld_in_a_long_recording_is_not_missed() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 80 --size 64x48");
+    scratch.ok("simulate off.npy --frames 6000 --size 64x48 --scene laser-off");
+    scratch.python([
+        "-c",
+        "import numpy as np; a = np.load('off.npy'); a[4100:4180] = np.load('w.npy'); np.save('long.npy', a)",
+    ]);
+    let welds = scratch.analyze("long.npy")["welds"].clone();
+    assert_eq!((welds.as_array().unwrap().len(), welds[0]["start_frame"].as_u64()), (1, Some(4103)));
+}
+
+#[test]
+fn files_of_version_2_still_give_what_they_did() {
+    let scratch = Scratch::new();
+    for name in ["setup-2.toml", "taught-2.safetensors", "weld-2.npz"] {
+        std::fs::copy(repository().join("tests/released").join(name), scratch.path(name)).unwrap();
+    }
+    let features = scratch.ok("features weld-2.npz --setup setup-2.toml");
+    assert_eq!(features, scratch.ok("features weld-2.npz --model taught-2.safetensors"));
+    assert!(spatters(&features) == 19.0 && features.contains("/peaks/region0_0_46_40/pattern9dda5c18"), "{features}");
+    scratch.judges("weld-2.npz --model taught-2.safetensors", "fail", "zone 61% hotter than taught in frames 0 to 27");
+}
