@@ -1,17 +1,18 @@
 """Held-out verdicts on the paper's welds, through `train` and `analyze` as a user runs them.
 
-python benches/verdicts.py WELDS [--weldscope BINARY]
+python benches/verdicts.py WELDS
 """
 
 import argparse
 import csv
 import json
 import random
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from common import weldscope
 
 DEFECT = "incomplete_penetration"
 SPLICED_FRAMES = 300
@@ -39,16 +40,13 @@ def middle(frames: Rows) -> int:
 class Trial:
     """A model that was trained without some welds."""
 
-    def __init__(self, binary: str, folder: Path) -> None:
-        self.binary, self.folder = binary, folder
-
-    def run(self, *args: str) -> None:
-        subprocess.run([self.binary, *args], cwd=self.folder, check=True, capture_output=True)
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
 
     def judge(self, frames: Rows) -> tuple[str, list[int]]:
         """The verdict, and the last frame of each flagged window."""
         write(self.folder / "weld.csv", frames)
-        self.run("analyze", "weld.csv", "--model", "model", "--out", ".")
+        weldscope("analyze", self.folder / "weld.csv", "--model", self.folder / "model", "--out", self.folder)
         summary = json.loads((self.folder / "weld/summary.json").read_text())
         threshold = next(rule["threshold"] for rule in summary["model"]["defects"] if rule["name"] == DEFECT)
         flagged = [row for row in read(self.folder / "weld/windows.csv") if float(row[DEFECT] or 0) > threshold]
@@ -58,7 +56,6 @@ class Trial:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("welds", type=Path)
-    parser.add_argument("--weldscope", type=Path, default=Path("target/release/weldscope"))
     args = parser.parse_args()
     labels = read(args.welds / "labels.csv")
     frames = {row["weld"]: read(args.welds / "features" / f"{row['weld']}.csv") for row in labels}
@@ -68,10 +65,10 @@ def main() -> None:
     @contextmanager
     def without(*held_out: str) -> Iterator[Trial]:
         with tempfile.TemporaryDirectory() as name:
-            trial = Trial(str(args.weldscope.resolve()), Path(name))
+            trial = Trial(Path(name))
             (trial.folder / "features").symlink_to(args.welds.resolve() / "features")
             write(trial.folder / "labels.csv", [row for row in labels if row["weld"] not in held_out])
-            trial.run("train", ".", "--out", "model")
+            weldscope("train", trial.folder, "--out", trial.folder / "model")
             yield trial
 
     def verdicts(*held_out: str) -> dict[str, str]:

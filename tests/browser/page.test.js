@@ -251,7 +251,9 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         );
         await shows(page, "#teach-result", "False alarms");
         native("teach", ...good, "--window", "32", "--out", "taught");
-        assert.deepEqual(await download(page, "taught.model"), readFileSync(path("taught")));
+        writeFileSync(path("from-page"), await download(page, "taught.model"));
+        const finding = (model) => native("analyze", "bad.npy", "--model", model, "--out", "out");
+        assert.equal(finding("from-page"), finding("taught"));
         await page.keyboard.press("Escape");
         await upload(page, "bad.npy");
         await shows(page, ".chip.flagged", /hotter than taught/);

@@ -25,7 +25,7 @@ function roundSpan(values) {
 
 /** @param {number} value */
 function precise(value) {
-  return number(value, Math.abs(value) >= 100 ? 0 : Math.abs(value) >= 1 ? 1 : 4);
+  return number(value, Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.abs(value))))));
 }
 
 /**

@@ -131,7 +131,8 @@ export function drawTimeline(view, scales, width, wantedHeight) {
   const rows = tracks.map((track) => {
     const [top, height] = [bottom + TITLE_HEIGHT, Math.floor(track.weight * unit)];
     bottom = top + height;
-    const bands = stretches.map(({ start_frame: from, end_frame: to, fill, opacity, what }) =>
+    const own = stretches.filter((stretch) => !("defect" in stretch) || stretch.defect.startsWith(track.feature ?? ""));
+    const bands = own.map(({ start_frame: from, end_frame: to, fill, opacity, what }) =>
       svg(
         "rect",
         { x: x(from), y: top, width: x(to) - x(from), height, fill, "fill-opacity": opacity },

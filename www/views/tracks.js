@@ -16,6 +16,7 @@ import { number, roundSteps, titled } from "./units.js";
  * @property {number[]} span
  * @property {Line[]} lines
  * @property {number} [threshold]
+ * @property {string} [feature] If only the stretches of this one concern it.
  * @property {number[]} [band] The values that are allowed.
  * @property {(frame: number) => string} reading
  */
@@ -94,6 +95,7 @@ function taughtTracks({ summary, windows, window_means }) {
       weight: 1.3,
       span: [Math.max(floor, low - (high - low) / 8), high + (high - low) / 8],
       band: range,
+      feature,
       ...overWindows(windows, (index) => means[index], "--text", number),
     };
   });

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use weldscope::frames::{Error, Member, Recording, Size, Source};
 
+use crate::spill::Spill;
 use crate::terminal::file_name;
 use crate::video;
 
@@ -71,6 +72,11 @@ fn open_folder(folder: &Path) -> Result<Recording> {
 
 /// Opens a file of any format, or a folder of frames. `size` is that of raw frames.
 pub fn open_recording(path: &Path, size: Option<Size>) -> Result<Recording> {
+    Ok(open_for_one_pass(path, size)?.with_store(Spill::default()))
+}
+
+/// Like [`open_recording`], but no decoded frame is kept.
+pub fn open_for_one_pass(path: &Path, size: Option<Size>) -> Result<Recording> {
     about(path, || {
         if path.is_dir() {
             return open_folder(path);

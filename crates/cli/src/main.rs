@@ -13,6 +13,7 @@ mod mapped;
 mod outputs;
 mod race;
 mod setups;
+mod spill;
 mod terminal;
 mod video;
 mod watch;

@@ -21,6 +21,7 @@ mod layout;
 mod recording;
 mod sample;
 mod source;
+mod store;
 mod supply;
 
 pub use colour::Greyed;
@@ -33,4 +34,5 @@ pub use positioned_io::ReadAt;
 pub use recording::{Part, Recording};
 pub use sample::{Kind, Sample};
 pub use source::{Buffer, Mapping, Source, Stream};
+pub use store::{Decoder, FrameStore};
 pub use supply::{Supply, map_indexes};

@@ -5,7 +5,8 @@ use crate::layout::{Layout, Storage, Stored};
 use crate::sample::Span;
 use crate::supply::map_indexes;
 use crate::{
-    Buffer, Encoding, Error, Format, Frame, Frames, Info, Member, Result, Sample, Size, Source, Stream, Supply, formats,
+    Buffer, Encoding, Error, Format, Frame, FrameStore, Frames, Info, Member, Result, Sample, Size, Source, Stream,
+    Supply, formats,
 };
 
 /// What a thread reads at once: little enough to be worked on while it is still in that core's own cache.
@@ -72,6 +73,11 @@ impl Recording {
             self.stream = Some((Box::new(stream), pixels.start));
         }
         self
+    }
+
+    /// Decodes frames through a store, so that later passes can be quicker.
+    pub fn with_store(self, store: impl FrameStore) -> Self {
+        Self { layout: self.layout.through(store), ..self }
     }
 
     /// What the recording holds.

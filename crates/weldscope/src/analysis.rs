@@ -94,7 +94,7 @@ impl Analysis {
         let hottest = peaks.map(|frame| frame.zone_peak).reduce(f64::max);
 
         // A bar rules out both verdicts, and a doubt only a pass.
-        bars.extend(misleading_range(&input, &card.rig, hottest));
+        bars.extend(misleading_range(&input, &card.rig, hottest).filter(|_| on_rig));
         bars.extend((!judge.can_fail()).then(|| NO_SKILL.into()));
         if features.len() < card.window && !input.is_false_colour() {
             let frames = counted(features.len(), "frame");

@@ -46,11 +46,20 @@ pub fn linters() -> Result<()> {
     if output("cargo clippy --version").and(output("cargo fmt --version")).is_none() {
         run("rustup component add clippy rustfmt")?;
     }
-    packages(&[("npm --version", "nodejs npm"), ("python3 -m ensurepip --version", "python3-venv")])?;
+    packages(&[("npm --version", "nodejs npm")])?;
     once_for("package-lock.json", "node_modules/.installed", || run("npm ci --no-audit --no-fund"))?;
-    once_for("tests/requirements.txt", "target/venv/installed", || {
-        run("python3 -m venv target/venv")?;
-        run("target/venv/bin/python -m pip install --quiet --requirement tests/requirements.txt")
+    python("tests/requirements.txt", "target/venv")
+}
+
+pub fn peers() -> Result<()> {
+    python("benches/requirements.txt", "target/peers")
+}
+
+fn python(requirements: &str, folder: &str) -> Result<()> {
+    packages(&[("python3 -m ensurepip --version", "python3-venv")])?;
+    once_for(requirements, &format!("{folder}/installed"), || {
+        run(&format!("python3 -m venv {folder}"))?;
+        run(&format!("{folder}/bin/python -m pip install --quiet --requirement {requirements}"))
     })
 }
 

@@ -39,9 +39,9 @@ fn stream(path: &Path, mut recording: Recording) -> Result<()> {
 
 pub fn file(args: &Convert) -> Result<()> {
     if args.out == Path::new("-") {
-        return stream(&args.input, inputs::open_recording(&args.input, args.size)?);
+        return stream(&args.input, inputs::open_for_one_pass(&args.input, args.size)?);
     }
-    let recording = inputs::open_recording(&args.input, args.size)?;
+    let recording = inputs::open_for_one_pass(&args.input, args.size)?;
     let Info { missing_frames: missing, false_colour, .. } = *recording.info();
     save(recording, &args.input, PendingFile::new(&args.out, slice::from_ref(&args.input))?)?;
     if false_colour {

@@ -17,7 +17,7 @@ fn apparent_celsius(recording: &mut Recording) -> Result<Option<[f64; 2]>> {
 }
 
 pub fn run(args: &Info) -> Result<()> {
-    let mut recording = inputs::open_recording(&args.input, args.size)?;
+    let mut recording = inputs::open_for_one_pass(&args.input, args.size)?;
     let celsius = about(&args.input, || apparent_celsius(&mut recording))?;
     let info = recording.info();
     if args.json {

@@ -1,14 +1,6 @@
-"""Times each format against its usual Python reader, on one thread: python benches/readers.py FRAMES.npy.
+"""Each format's writer, and its usual Python reader."""
 
-weldscope's time is the whole process of `convert` to nowhere. The peer's leaves out start-up and imports.
-"""
-
-import argparse
-import os
-import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,21 +12,12 @@ from flirpy.io.fff import Fff
 from flirpy.io.seq import Seq
 from PIL import Image
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 import containers
 
 Frames = np.ndarray
 Reader = Callable[[Path], object]
-SLOW_FRAMES = 100
-
-
-def best_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+SLOW_FRAMES = 300
 
 
 def each_file(read: Reader) -> Reader:
@@ -52,7 +35,7 @@ def as_folder(ending: str, write: Callable[[Path, Frames], object]) -> Callable[
 
 def as_blocks(subtype: int, near: int = 0) -> Callable[[Path, Frames], object]:
     def write(path: Path, frames: Frames) -> None:
-        blocks = (containers.fff_block(frame, 1, subtype, near=near) for frame in frames[: 3 * SLOW_FRAMES])
+        blocks = (containers.fff_block(frame, 1, subtype, near=near) for frame in frames[: 2 * SLOW_FRAMES])
         path.write_bytes(b"".join(blocks))
 
     return write
@@ -76,7 +59,7 @@ def read_ptw(path: Path) -> object:
 
 
 def as_tiff(**options: object) -> Callable[[Path, Frames], object]:
-    return lambda path, frames: tifffile.imwrite(path, frames[: 3 * SLOW_FRAMES if options else None], **options)
+    return lambda path, frames: tifffile.imwrite(path, frames[: 2 * SLOW_FRAMES if options else None], **options)
 
 
 def read_tiff(path: Path) -> object:
@@ -94,7 +77,7 @@ CASES: dict[str, tuple[Callable[[Path, Frames], object], str, Reader]] = {
     ),
     "stored.npz": (np.savez, "NumPy", lambda path: np.load(path)["arr_0"]),
     "deflated.npz": (
-        lambda path, frames: np.savez_compressed(path, frames[: 3 * SLOW_FRAMES]),
+        lambda path, frames: np.savez_compressed(path, frames[: 2 * SLOW_FRAMES]),
         "NumPy",
         lambda path: np.load(path)["arr_0"],
     ),
@@ -116,27 +99,3 @@ CASES: dict[str, tuple[Callable[[Path, Frames], object], str, Reader]] = {
         each_file(lambda path: pd.read_csv(path, header=None).to_numpy()),
     ),
 }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("frames", type=Path)
-    parser.add_argument("cases", nargs="*", default=list(CASES))
-    parser.add_argument("--weldscope", default="target/release/weldscope")
-    args = parser.parse_args()
-    frames = np.load(args.frames).astype("u2")
-    for name in args.cases:
-        write, peer, read = CASES[name]
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, name)
-            write(path, frames)
-            command = [args.weldscope, "convert", path, os.devnull, "--threads", "1"]
-            ours = best_seconds(lambda command=command: subprocess.run(command, check=True))
-            theirs = best_seconds(lambda path=path, read=read: read(path))
-        print(
-            f"{name:13} {ours * 1e3:7.1f} ms  {peer:18} {theirs * 1e3:7.1f} ms  {theirs / ours:5.1f} times", flush=True
-        )
-
-
-if __name__ == "__main__":
-    main()

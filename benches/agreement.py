@@ -1,0 +1,23 @@
+"""Holds a peer's boxes to weldscope's."""
+
+from pathlib import Path
+
+import numpy as np
+from common import weldscope
+from peers.method import Boxes
+
+# A peer's grey is rounded in floating point, which now and then moves one box.
+LEAST_SHARE = 0.99
+
+
+def agreement(theirs: Boxes, path: Path, setup: object, confirms_peaks: bool = False) -> float:
+    """The share of all boxes that both find. Where weldscope alone confirms peaks, it is the share of weldscope's."""
+    weldscope("analyze", path, "--setup", setup, "--out", path.parent / "agreement")
+    lines = (path.parent / "agreement" / path.stem / "spatters.csv").read_text().splitlines()[1:]
+    frame, x, y, _, w, h = np.array([line.split(",")[:6] for line in lines], float).reshape(-1, 6).T
+    ours = set(map(tuple, np.column_stack([frame, x - (w - 1) / 2, y - (h - 1) / 2, w, h]).astype(int).tolist()))
+    others = set(map(tuple, theirs.tolist()))
+    either = ours if confirms_peaks else ours | others
+    share = len(ours & others) / len(either) if either else 1.0
+    assert share >= LEAST_SHARE, f"{path.name}: the peer agrees on only {share:.1%} of the boxes"
+    return share

@@ -1,0 +1,1 @@
+"""What a capable user would build in place of weldscope."""

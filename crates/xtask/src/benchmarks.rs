@@ -1,0 +1,17 @@
+use anyhow::Result;
+
+use crate::install;
+use crate::shell::{command, finish, run};
+
+/// Runs one of the scripts in `benches` against the release build.
+pub fn script(name: &str, args: &[String]) -> Result<()> {
+    install::peers()?;
+    run("cargo build --locked --release")?;
+    finish(command(&format!("target/peers/bin/python -B benches/{name}.py")).args(args))
+}
+
+/// Software adapters hide races, so the shaders are held to the reference on this adapter before they are timed.
+pub fn gpu() -> Result<()> {
+    run("cargo test --locked --package weldscope-detect --test parity")?;
+    script("gpu", &[])
+}
