@@ -26,6 +26,13 @@ struct Params {
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
+    // As in the host's gate.rs. With 0 rows apart there is no gate.
+    gate_apart: u32,
+    gate_low: i32,
+    gate_high: i32,
+    gate_most_offset: i32,
+    gate_shift: u32,
+    gate_rise: i32,
     first_spatter: u32,
     spatter_capacity: u32,
 }

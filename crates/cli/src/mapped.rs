@@ -53,22 +53,23 @@ impl MappedFile {
         let file = file.try_clone().ok().filter(|_| *IS_HANDLED)?;
         // SAFETY: only pixels are taken from it, for which any bytes will do, and lost pages are handled.
         let mapped = Self { map: unsafe { Mmap::map(&file) }.ok()?, file };
-        // With small pages, threads contend for the page tables, and do better with a copy each in its own cache.
-        (mapped.map.len() >= 4 * HUGE_PAGE && (rayon::current_num_threads() == 1 || mapped.has_huge_pages()))
-            .then_some(mapped)
+        (mapped.map.len() >= 4 * HUGE_PAGE && mapped.is_quicker()).then_some(mapped)
     }
 
-    /// Whether the kernel holds the file in pages so large that one fault brings in both ends of one.
-    fn has_huge_pages(&self) -> bool {
+    /// Touches three places in one huge page. Reading is quicker if they had to come from the disk. It is also quicker
+    /// for several threads if each took a fault, since with small pages they contend for the page tables.
+    fn is_quicker(&self) -> bool {
         // SAFETY: zeros are a valid `rusage`, and the call only fills it.
-        let faults = || unsafe {
+        let usage = || unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();
             libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-            usage.ru_minflt + usage.ru_majflt
+            usage
         };
-        let (start, before) = (self.map.len() / 2 / HUGE_PAGE * HUGE_PAGE, faults());
+        let (start, before) = (self.map.len() / 2 / HUGE_PAGE * HUGE_PAGE, usage());
         std::hint::black_box([self.map[start], self.map[start + HUGE_PAGE / 2], self.map[start + HUGE_PAGE - 1]]);
-        faults() - before < 3
+        let after = usage();
+        after.ru_majflt == before.ru_majflt
+            && (rayon::current_num_threads() == 1 || after.ru_minflt - before.ru_minflt < 3)
     }
 }
 

@@ -1,6 +1,7 @@
 use weldscope_frames::Frame;
 
 use crate::Plan;
+use crate::gate::Gate;
 
 /// The integer half-LoG that looks from a pixel along one direction.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,9 +93,12 @@ impl Stages {
             }
         }
 
-        let threshold = plan.response_threshold();
+        let (threshold, gate) = (plan.response_threshold(), Gate::new(plan));
         let is_set = |(i, &value): (usize, &i32)| {
-            value > threshold && columns.contains(&(i % width)) && rows.contains(&(i / width))
+            value > threshold
+                && columns.contains(&(i % width))
+                && rows.contains(&(i / width))
+                && gate.is_none_or(|gate| gate.passes(frame, plan.offsets.as_deref(), [i % width, i / width]))
         };
         Self { mask: response.iter().enumerate().map(is_set).collect(), response }
     }

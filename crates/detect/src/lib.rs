@@ -11,6 +11,7 @@ mod detector;
 mod error;
 mod features;
 mod filter;
+mod gate;
 mod gpu;
 mod peaks;
 mod plan;

@@ -44,20 +44,37 @@ pub(crate) struct Corrected<'a> {
 impl Corrected<'_> {
     /// The mean of a square, as far as it is in the frame. There is none if its centre is not. It is counted from
     /// `zero`, so that rounding does not depend on where a file's encoding puts its values.
-    #[inline]
+    #[inline(always)]
     pub fn mean(&self, [x, y]: [i32; 2], side: i32) -> Option<f32> {
-        let (size, flip) = (self.frame.size, self.frame.encoding.flip);
-        let span = |at: i32, end: usize| {
-            ((at as usize) < end).then(|| (at - side / 2).max(0) as usize..end.min((at + side / 2 + 1) as usize))
-        };
-        let (columns, rows) = (span(x, size.width())?, span(y, size.height())?);
-        let mut sum = 0;
-        for row in rows.clone().map(|y| y * size.width() + columns.start..y * size.width() + columns.end) {
-            sum += self.frame.words[row.clone()].iter().map(|word| i32::from(word ^ flip)).sum::<i32>();
-            sum -= self.offsets.map_or(0, |offsets| offsets[row].iter().copied().map(i32::from).sum());
+        let (size, half) = (self.frame.size, side / 2);
+        let is_within = |at: i32, end: usize| at >= half && ((at + half) as usize) < end;
+        if is_within(x, size.width()) && is_within(y, size.height()) {
+            return Some(self.mean_from([x - half, y - half].map(|at| at as usize), [side as usize; 2]));
         }
-        let pixels = (columns.len() * rows.len()) as i32;
-        Some((sum - self.zero * pixels) as f32 / pixels as f32)
+        self.mean_at_edge([x, y], half)
+    }
+
+    #[cold]
+    fn mean_at_edge(&self, [x, y]: [i32; 2], half: i32) -> Option<f32> {
+        let span = |at: i32, end: usize| {
+            ((at as usize) < end).then(|| (at - half).max(0) as usize..end.min((at + half + 1) as usize))
+        };
+        let (columns, rows) = (span(x, self.frame.size.width())?, span(y, self.frame.size.height())?);
+        Some(self.mean_from([columns.start, rows.start], [columns.len(), rows.len()]))
+    }
+
+    #[inline(always)]
+    fn mean_from(&self, [x, y]: [usize; 2], [columns, rows]: [usize; 2]) -> f32 {
+        let (width, flip, pixels) = (self.frame.size.width(), self.frame.encoding.flip, (columns * rows) as i32);
+        let starts = (0..rows).map(|row| (y + row) * width + x);
+        let counts = |start: usize| self.frame.words[start..][..columns].iter().map(|word| i32::from(word ^ flip));
+        let mut sum: i32 = starts.clone().map(|start| counts(start).sum::<i32>()).sum();
+        if let Some(offsets) = self.offsets {
+            sum -= starts
+                .map(|start| offsets[start..][..columns].iter().copied().map(i32::from).sum::<i32>())
+                .sum::<i32>();
+        }
+        (sum - self.zero * pixels) as f32 / pixels as f32
     }
 
     /// A faint spot's mask is ragged, so its centre can be a pixel off.
@@ -66,14 +83,29 @@ impl Corrected<'_> {
         places.max_by_key(|&at| self.mean(at, 1).map(|value| value as i32)).unwrap_or([x, y])
     }
 
-    fn stands_out(&self, [x, y]: [i32; 2], side: i32, threshold: f32) -> bool {
+    /// The small boxes are nearly all the work, and are far quicker with their side known to the compiler.
+    fn stands_out(&self, centre: [i32; 2], side: i32, threshold: f32) -> bool {
+        match side {
+            3 => self.is_above_ring(centre, 3, threshold),
+            5 => self.is_above_ring(centre, 5, threshold),
+            9 => self.is_above_ring(centre, 9, threshold),
+            _ => self.is_above_ring(centre, side, threshold),
+        }
+    }
+
+    #[inline(always)]
+    fn is_above_ring(&self, [x, y]: [i32; 2], side: i32, threshold: f32) -> bool {
         let Some(core) = self.mean([x, y], side) else { return false };
         let away = |hundredths: i32| ((side + side / 3) * hundredths + 50 * hundredths.signum()) / 100;
         let (mut least, mut most) = (f32::MAX, 0.0f32);
-        RING.iter().filter_map(|&[dx, dy]| self.mean([x + away(dx), y + away(dy)], side)).all(|ring| {
+        for [dx, dy] in RING {
+            let Some(ring) = self.mean([x + away(dx), y + away(dy)], side) else { continue };
             (least, most) = (least.min(core - ring), most.max(core - ring));
-            least > threshold && least > CLEAR_SHARE * most
-        })
+            if least <= threshold || least <= CLEAR_SHARE * most {
+                return false;
+            }
+        }
+        true
     }
 }
 

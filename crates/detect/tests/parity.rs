@@ -175,6 +175,10 @@ proptest! {
         let lo = lo.max(-(span as i32));
         check(setup, [lo, lo + span as i32].map(|count| encoding.value(count.into())), frames);
 
+        let range = CountRange::of_values([lo, lo + span as i32].map(|count| encoding.value(count.into())), encoding).unwrap();
+        let confirming = Plan::literal(Setup { confirm_peaks: true, ..setup }, size, encoding, range).unwrap();
+        assert_all_find(&confirming, frames, &Cpu::detect_plainly(&confirming, frames).unwrap());
+
         let mut scan = RangeScan::default();
         block_on(scan.push(frames, None)).unwrap();
         let counts = words.iter().map(|word| word ^ encoding.flip);

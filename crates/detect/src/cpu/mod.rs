@@ -1,6 +1,7 @@
 //! The CPU back end: a screen rules out nearly every pixel, and the exact filter and the labelling see the rest.
 
 mod bitmap;
+mod gate_mask;
 mod label;
 mod lanes;
 mod screen;
@@ -13,6 +14,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use weldscope_frames::{Frame, Frames, Supply};
 
 use self::bitmap::Bitmap;
+use self::gate_mask::GateMask;
 use self::label::Labeller;
 use self::screen::Screen;
 use self::spatter_mask::Kernel;
@@ -57,8 +59,8 @@ impl Cpu {
 
     pub(crate) async fn detect(&self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
         let kernel = Kernel::new(plan);
-        let detections =
-            frames.map(|| Worker::new(plan), |worker, frame| self.detect_frame(plan, &kernel, worker, frame, |_| {}));
+        let detections = frames
+            .map(|| Worker::new(plan, self), |worker, frame| self.detect_frame(plan, &kernel, worker, frame, |_| {}));
         detections.await?.into_iter().collect()
     }
 
@@ -69,14 +71,15 @@ impl Cpu {
         frames: Frames<'_>,
         mut lap: impl FnMut(&'static str),
     ) -> Result<Vec<Detection>> {
-        let (kernel, mut worker) = (Kernel::new(plan), Worker::new(plan));
+        let (kernel, mut worker) = (Kernel::new(plan), Worker::new(plan, self));
         frames.iter().map(|frame| self.detect_frame(plan, &kernel, &mut worker, frame, &mut lap)).collect()
     }
 
     /// Detects on this thread with no screen and no vector code, filtering every pixel in all four directions.
     pub fn detect_plainly(plan: &Plan, frames: Frames<'_>) -> Result<Vec<Detection>> {
         plan.check(frames)?;
-        let (Worker { mut copy, mut mask, mut labeller, .. }, width) = (Worker::new(plan), plan.size.width());
+        let (mut copy, mut mask, mut labeller, width) =
+            (Vec::new(), Bitmap::new(plan.size), Labeller::default(), plan.size.width());
         let ([columns, rows], zone_from) = (&plan.region, plan.range.first_count_above(plan.setup.zone_threshold));
         let detect = |frame: Frame<'_>| {
             let (stages, frame) = (Stages::new(plan, frame), plan.stuck.repaired(frame, &mut copy));
@@ -98,17 +101,20 @@ impl Cpu {
         &self,
         plan: &Plan,
         kernel: &Kernel<'_>,
-        Worker { copy, screen, mask, labeller }: &mut Worker,
+        Worker { copy, screen, gate, mask, labeller }: &mut Worker,
         frame: Frame<'_>,
         mut lap: impl FnMut(&'static str),
     ) -> Result<Detection> {
         plan.check(frame.into())?;
         let frame = plan.stuck.repaired(frame, copy);
         dispatch!(self.level, simd => screen::read(simd, screen, frame, mask));
+        if let Some(gate) = gate {
+            dispatch!(self.level, simd => gate_mask::read(simd, gate, frame, plan.offsets.as_deref()));
+        }
         lap("screen");
         let zone = select_zone(plan, labeller.take_boxes(mask));
         lap("zone");
-        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, (frame.words, zone), mask));
+        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, (screen, gate.as_ref()), (frame.words, zone), mask));
         lap("filter");
         let mut found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
         peaks::confirm(plan, frame, &mut found.spatters);
@@ -121,15 +127,17 @@ impl Cpu {
 struct Worker {
     copy: Vec<u16>,
     screen: Screen,
+    gate: Option<GateMask>,
     mask: Bitmap,
     labeller: Labeller,
 }
 
 impl Worker {
-    fn new(plan: &Plan) -> Self {
+    fn new(plan: &Plan, cpu: &Cpu) -> Self {
         Self {
             copy: Vec::new(),
             screen: Screen::new(plan),
+            gate: GateMask::new(plan, cpu.vector_bits() / 16),
             mask: Bitmap::new(plan.size),
             labeller: Labeller::default(),
         }

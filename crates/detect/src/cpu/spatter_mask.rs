@@ -11,6 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::bitmap::{Bitmap, set_bits};
+use super::gate_mask::GateMask;
 use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part, prefetch};
 use super::screen::Screen;
 use crate::{Filter, Plan, Rect};
@@ -70,7 +71,7 @@ fn shortcut(span: i32) -> Option<[f32; 2]> {
 pub(super) fn fill<S: Simd>(
     simd: S,
     kernel: &Kernel<'_>,
-    screen: &Screen,
+    (screen, gate): (&Screen, Option<&GateMask>),
     (words, zone): (&[u16], Option<Rect>),
     mask: &mut Bitmap,
 ) {
@@ -92,12 +93,19 @@ pub(super) fn fill<S: Simd>(
     for band in strips.clone().step_by(BAND) {
         for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
             fetch_ahead();
-            let suspects = screen.suspects(simd, x, band..strips.end.min(band + BAND), bits_within(columns, x));
+            let (of_band, inside) = (band..strips.end.min(band + BAND), bits_within(columns, x));
+            let suspects = match gate {
+                Some(gate) => gate.suspects(x, lanes, of_band, inside),
+                None => screen.suspects(simd, x, of_band, inside),
+            };
             for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
                 greys.converted = 0;
                 for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
                     fetch_ahead();
-                    kernel.filter_tile(simd, words, (x, band, strip), &mut greys, mask);
+                    let rows = gate.map_or(&[u32::MAX; STRIP][..], |gate| gate.strip(x, lanes, band + strip));
+                    let allowed =
+                        std::array::from_fn(|row| u64::from(rows[row] >> (x % lanes)) & bits_within(columns, x));
+                    kernel.filter_tile(simd, words, (x, band, strip), allowed, &mut greys, mask);
                 }
             }
         }
@@ -150,13 +158,15 @@ impl Kernel<'_> {
         greys.converted |= wanted;
     }
 
-    /// The exact mask of one tile. Only a tile that passes looking down looks up, and only rows that pass both look sideways.
+    /// The exact mask of one tile, within the lanes of each row that are `passing` so far.
+    /// Only a tile that passes looking down looks up, and only rows that pass both look sideways.
     #[inline(always)]
     fn filter_tile<S: Simd>(
         &self,
         simd: S,
         words: &[u16],
         (x, band, strip): (usize, usize, usize),
+        mut passing: [u64; STRIP],
         greys: &mut Greys<S>,
         mask: &mut Bitmap,
     ) {
@@ -170,9 +180,9 @@ impl Kernel<'_> {
         self.convert(simd, words, (x, band), low_bits(reached) << (own - reached), greys);
         let up = self.responses::<S>(zero, greys.column[..(own + 1) * STRIP].windows(STRIP).rev());
 
-        let (inside, mut passing, mut rows) = (bits_within(&self.region[0], x), [0; STRIP], 0);
+        let mut rows = 0;
         for row in 0..STRIP {
-            passing[row] = down[row].min(up[row]).simd_gt(self.threshold).to_bitmask() & inside;
+            passing[row] &= down[row].min(up[row]).simd_gt(self.threshold).to_bitmask();
             rows |= u64::from(passing[row] != 0) << row;
         }
         let top = (band + strip) * STRIP;

@@ -1,0 +1,105 @@
+//! The [`Gate`] at every pixel, a row at a time.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use weldscope_frames::{Buffer, Frame};
+
+use super::lanes::{MAX_LANES, STRIP, low_bits, part};
+use crate::Plan;
+use crate::gate::Gate;
+
+/// Which pixels pass, with the rows that lead there.
+pub(super) struct GateMask {
+    gate: Gate,
+    /// A row's length in whole vectors.
+    stride: usize,
+    /// The terms of the last two rows. Then the sums of the last three rows' terms, with a vector's room on both sides.
+    /// Then a ring of rows of sums of nine.
+    numbers: Buffer,
+    /// One vector's columns after another, and within those a word for each row.
+    passing: Vec<u32>,
+    rows: usize,
+}
+
+impl GateMask {
+    pub fn new(plan: &Plan, lanes: usize) -> Option<Self> {
+        let (gate, stride) = (Gate::new(plan)?, plan.size.width().next_multiple_of(lanes));
+        let rows = plan.size.height().next_multiple_of(STRIP);
+        Some(Self { numbers: Buffer::default(), passing: vec![0; stride / lanes * rows], gate, stride, rows })
+    }
+
+    /// The lanes that pass in each row of a strip, for the vector of `lanes` at `x`.
+    #[inline(always)]
+    pub fn strip(&self, x: usize, lanes: usize, strip: usize) -> &[u32] {
+        &self.passing[x / lanes * self.rows + strip * STRIP..][..STRIP]
+    }
+
+    /// Like the screen's: for both halves of a vector, a bit for each strip in which a lane of `inside` passes.
+    #[inline(always)]
+    pub fn suspects(&self, x: usize, lanes: usize, strips: Range<usize>, inside: u64) -> [u64; 2] {
+        let (mut left, mut right) = (0, 0);
+        for (bit, strip) in strips.enumerate() {
+            let any = u64::from(self.strip(x, lanes, strip).iter().fold(0, |any, row| any | row)) & inside;
+            left |= u64::from(any & low_bits(lanes / 2) != 0) << bit;
+            right |= u64::from(any >> (lanes / 2) != 0) << bit;
+        }
+        [left, right]
+    }
+}
+
+#[simd]
+pub(super) fn read<S: Simd>(simd: S, mask: &mut GateMask, frame: Frame<'_>, offsets: Option<&[i16]>) {
+    let GateMask { gate, stride, numbers, passing, rows } = mask;
+    let (gate, flip) = (*gate, frame.encoding.flip);
+    let (width, height, stride, lanes) = (frame.size.width(), frame.size.height(), *stride, S::i16s::LEN);
+    let [low, high] = [gate.low, gate.high].map(|end| end.clamp(0, 65535) as u16);
+    // Sums are only compared, so their middle may be moved to 0.
+    let (middle, most_offset) = ((((gate.high - gate.low) / 2) >> gate.shift) as i16, gate.most_offset as i16);
+    let ring = (2 * gate.apart + 1).next_power_of_two() - 1;
+    let numbers: &mut [i16] = bytemuck::cast_slice_mut(numbers.bytes(2 * ((ring + 4) * stride + 2 * MAX_LANES)));
+    let (terms, rest) = numbers.split_at_mut(2 * stride);
+    let (columns, sums) = rest.split_at_mut(stride + 2 * MAX_LANES);
+    let load = |numbers: &[i16]| S::i16s::from_slice(simd, &numbers[..lanes]);
+
+    // Each step works on rows that an earlier one stored, so that no load waits for a store.
+    for step in 0..height + gate.apart + 2 {
+        if (3..=height).contains(&step) {
+            let (before, after) = (&columns[MAX_LANES - 1..], &columns[MAX_LANES + 1..]);
+            let beside =
+                before.chunks_exact(lanes).zip(columns[MAX_LANES..].chunks_exact(lanes)).zip(after.chunks_exact(lanes));
+            for (sum, ((left, own), right)) in
+                sums[((step - 2) & ring) * stride..][..stride].chunks_exact_mut(lanes).zip(beside)
+            {
+                (load(left) + load(own) + load(right)).store_slice(sum);
+            }
+        }
+        if step < height {
+            let span = step * width..step * width + stride;
+            let (words, offsets) = (part(frame.words, span.clone()), offsets.map(|offsets| part(offsets, span)));
+            let (first, second) = terms.split_at_mut(stride);
+            let (older, newer) = if step % 2 == 0 { (first, second) } else { (second, first) };
+            let kept = older
+                .chunks_exact_mut(lanes)
+                .zip(newer.chunks_exact(lanes))
+                .zip(columns[MAX_LANES..].chunks_exact_mut(lanes));
+            for (vector, (words, ((older, newer), column))) in words.chunks_exact(lanes).zip(kept).enumerate() {
+                let counts = (S::u16s::from_slice(simd, words) ^ flip).max(low).min(high);
+                let mut term = ((counts - gate.low as u16) >> gate.shift).cast_signed() - middle;
+                if let Some(offsets) = &offsets {
+                    term -= load(&offsets[vector * lanes..]).max(-most_offset).min(most_offset) >> gate.shift;
+                }
+                (load(older) + load(newer) + term).store_slice(column);
+                term.store_slice(older);
+            }
+        }
+        if let Some(y) = step.checked_sub(gate.apart + 2).filter(|_| height >= 3) {
+            let row = |y: usize| sums[(y.clamp(1, height - 2) & ring) * stride..][..stride].chunks_exact(lanes);
+            let others = row(y.saturating_sub(gate.apart)).zip(row(y + gate.apart));
+            for (passing, (own, (above, below))) in passing[y..].chunks_mut(*rows).zip(row(y).zip(others)) {
+                passing[0] = (load(own) - gate.rise as i16).simd_gt(load(above).max(load(below))).to_bitmask() as u32;
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! A cheap test in 16 bits, which a pixel of the spatter mask must also pass where peaks are confirmed.
+//!
+//! The sum of the nine pixels round it must exceed the sums some rows above and below. Next to no noise passes that,
+//! and every spot that could be confirmed does. So it spares the filter nearly all of a frame, even with a threshold so
+//! near the noise that the screen of extremes rules nothing out.
+
+use weldscope_frames::Frame;
+
+use crate::Plan;
+
+/// The share of the spatter threshold that a mean of nine must rise by.
+const OF_THRESHOLD: f64 = 0.75;
+/// Terms are shifted until the span is at most this. Then nine of them, less the rise, fit in 16 signed bits.
+const MOST_SPAN: i32 = 1100;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Gate {
+    /// Counts are clamped to these: the range, with room for the fixed pattern on both sides.
+    pub low: i32,
+    pub high: i32,
+    /// The pattern's offsets are clamped to this, either way.
+    pub most_offset: i32,
+    pub shift: u32,
+    /// The rows from one sum to the others.
+    pub apart: usize,
+    pub rise: i32,
+}
+
+impl Gate {
+    pub fn new(plan: &Plan) -> Option<Self> {
+        let (lo, span) = (plan.range.lo(), plan.range.span());
+        let (room, shift) = (span.min((65535 - span) / 2), (0..).find(|shift| span >> shift <= MOST_SPAN)?);
+        plan.setup.confirm_peaks.then(|| Self {
+            low: lo - room,
+            high: lo + span + room,
+            most_offset: span.min(i16::MAX.into()),
+            shift,
+            apart: (2.5 * plan.setup.sigma).ceil() as usize,
+            rise: (9.0 * OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as i32 >> shift,
+        })
+    }
+
+    /// For a pixel that is not at the frame's left or right edge. A sum that would leave the frame moves into it.
+    pub fn passes(&self, frame: Frame<'_>, offsets: Option<&[i16]>, [x, y]: [usize; 2]) -> bool {
+        let (width, height) = (frame.size.width(), frame.size.height());
+        let term = |index: usize| {
+            let offset =
+                offsets.map_or(0, |offsets| i32::from(offsets[index]).clamp(-self.most_offset, self.most_offset));
+            ((i32::from(frame.count(index)).clamp(self.low, self.high) - self.low) >> self.shift)
+                - (offset >> self.shift)
+        };
+        let sum =
+            |y: usize| (0..9).map(|n| term((y.clamp(1, height - 2) + n / 3 - 1) * width + x + n % 3 - 1)).sum::<i32>();
+        sum(y) - self.rise > sum(y.saturating_sub(self.apart)).max(sum(y + self.apart))
+    }
+}
