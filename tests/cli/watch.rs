@@ -93,6 +93,8 @@ fn it_is_never_silently_blind() {
     assert_eq!(told(WATCH, &[sound, dark].concat()), "weld_start weld_end:pass summary:pass");
     assert_eq!(told(WATCH, sound), "weld_start alarm:unjudged weld_end:none summary:none");
 
+    assert_eq!(told(WATCH, &FRAMES[..50 * FRAME]), "flash summary:none");
+
     let frozen = [sound, &FRAMES[299 * FRAME..300 * FRAME].repeat(20), dark].concat();
     assert_eq!(told(WATCH, &frozen), "weld_start alarm:frozen clear:frozen alarm:unjudged weld_end:none summary:none");
     let doubled = |pair: &[u8]| (2 * u16::from_le_bytes([pair[0], pair[1]])).to_le_bytes();

@@ -204,7 +204,10 @@ impl<'a> Watch<'a> {
                 *[passed, unjudged, failed][result.verdict as usize] += 1;
                 self.notices.push(Notice::WeldEnd { weld: number, result });
             }
-            Event::Flash { .. } => self.hottest = None,
+            Event::Flash { frame } => {
+                (self.hottest, self.totals.flashes) = (None, self.totals.flashes + 1);
+                self.notices.push(Notice::Flash { frame });
+            }
         }
     }
 

@@ -36,6 +36,8 @@ pub struct Totals {
     pub failed: usize,
     /// The ones with no verdict.
     pub unjudged: usize,
+    /// Bright spells that were too short to be welds.
+    pub flashes: usize,
     /// Alarms raised.
     pub alarms: usize,
 }
@@ -88,6 +90,11 @@ pub enum Notice {
         #[serde(skip_serializing_if = "Option::is_none")]
         defect: Option<String>,
         /// The last frame taken.
+        frame: usize,
+    },
+    /// A zone came and went in less than one window, and so was not judged.
+    Flash {
+        /// Its first frame.
         frame: usize,
     },
     /// A weld is over.
