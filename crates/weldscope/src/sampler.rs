@@ -87,7 +87,7 @@ impl Sampler {
         let mut chosen: Vec<usize> = spread(&off, of_off).chain(spread(&on, wanted - of_off)).collect();
         chosen.sort_unstable();
 
-        let mut words = Vec::new();
+        let mut words = Vec::with_capacity(chosen.len() * size.pixels());
         for frame in chosen {
             words.extend_from_slice(recording.frames(frame..frame + 1).await?.get(0).words);
         }
@@ -108,7 +108,7 @@ impl Sampler {
     pub fn samples(&self) -> (Vec<u16>, Encoding) {
         let first = self.taken.first().map_or(Encoding::UNSIGNED, |(_, encoding)| *encoding);
         if self.taken.iter().all(|(_, encoding)| *encoding == first) {
-            return (self.taken.iter().flat_map(|(words, _)| words).copied().collect(), first);
+            return (Vec::from_iter(self.taken.iter().map(|(words, _)| &words[..])).concat(), first);
         }
         let values =
             self.taken.iter().flat_map(|(words, own)| words.iter().map(|word| own.value((word ^ own.flip).into())));

@@ -83,7 +83,7 @@ impl Calibration {
         let region = given.setup.region_in(size)?;
         let plain = Settings { setup: Setup { region: given.setup.region, ..Setup::PUBLISHED }, ..Settings::default() };
         let survey = Survey::new(samples, &plain);
-        let (mut words, mut scratch) = (Vec::new(), Vec::new());
+        let (mut words, mut scratch) = (Vec::with_capacity(samples.len() * size.pixels()), Vec::new());
         samples.iter().for_each(|frame| words.extend_from_slice(survey.stuck.repaired(frame, &mut scratch).words));
         let repaired = Frames::new(&words, size, encoding);
 

@@ -45,7 +45,8 @@ pub(super) fn sigma_for(width: f64) -> f64 {
 /// negative of the samples shows next to no spots.
 pub(super) async fn threshold_above_texture(plan: &Plan, samples: Frames<'_>, background: u16) -> Result<f64> {
     let (size, flip) = (samples.size(), samples.encoding().flip);
-    let words: Vec<u16> = samples.iter().flat_map(|frame| frame.words).map(|word| !(word ^ flip)).collect();
+    let mut words = Vec::with_capacity(samples.len() * size.pixels());
+    samples.iter().for_each(|frame| words.extend(frame.words.iter().map(|word| !(word ^ flip))));
     let (mut bright, mut dark) = (plan.clone(), plan.clone());
     // The background keeps its place in the range, and the pool, now dark, is kept out by hand.
 

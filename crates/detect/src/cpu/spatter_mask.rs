@@ -87,12 +87,11 @@ pub(super) fn fill<S: Simd>(
         })
     };
     // Memory would stand idle meanwhile, so the next frame is asked for.
-    let mut next_frame = (words.len()..if screen.is_streaming { 2 * words.len() } else { 0 }).step_by(MAX_LANES);
-    let mut fetch_ahead = || next_frame.by_ref().take(LINES_AHEAD).for_each(|index| prefetch(words, index));
+    let mut next_frame = words.len()..if screen.is_streaming { 2 * words.len() } else { 0 };
     let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
     for band in strips.clone().step_by(BAND) {
         for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
-            fetch_ahead();
+            fetch_ahead(words, &mut next_frame);
             let (of_band, inside) = (band..strips.end.min(band + BAND), bits_within(columns, x));
             let suspects = match gate {
                 Some(gate) => gate.suspects(x, lanes, of_band, inside),
@@ -101,7 +100,7 @@ pub(super) fn fill<S: Simd>(
             for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
                 greys.converted = 0;
                 for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
-                    fetch_ahead();
+                    fetch_ahead(words, &mut next_frame);
                     let rows = gate.map_or(&[u32::MAX; STRIP][..], |gate| gate.strip(x, lanes, band + strip));
                     let allowed =
                         std::array::from_fn(|row| u64::from(rows[row] >> (x % lanes)) & bits_within(columns, x));
@@ -109,6 +108,16 @@ pub(super) fn fill<S: Simd>(
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn fetch_ahead(words: &[u16], lacking: &mut Range<usize>) {
+    if lacking.start < lacking.end {
+        for line in 0..LINES_AHEAD {
+            prefetch(words, lacking.start + line * MAX_LANES);
+        }
+        lacking.start += LINES_AHEAD * MAX_LANES;
     }
 }
 

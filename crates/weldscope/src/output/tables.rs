@@ -15,7 +15,7 @@ fn push_numbers(row: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
         if value as i64 as f64 == value {
             row.extend_from_slice(itoa::Buffer::new().format(value as i64).as_bytes());
         } else if value.is_finite() {
-            row.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
+            row.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
         }
         row.push(b',');
     }
