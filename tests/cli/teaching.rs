@@ -50,6 +50,9 @@ fn what_cannot_teach_is_named_and_an_odd_weld_is_pointed_out() {
     assert!(told.contains("odd.csv is unlike the rest: zone 5") && told.contains("1 of the 5 welds failed"), "{told}");
 
     scratch.ok("teach a.csv b.csv c.csv d.csv --out m");
+    let model = String::from_utf8_lossy(&scratch.bytes("m")[8..]).replacen("\\\"window\\\":64", "\\\"window\\\":66", 1);
+    scratch.write("edited", [&scratch.bytes("m")[..8], model.as_bytes()].concat());
+    scratch.refuses("analyze far.csv --model edited --out out", &["edited", "checksum"]);
     scratch.judges("far.csv --model m", "fail", "hotter than taught");
     scratch.write("gap.csv", features_csv(&spliced(&SIMULATED[0], &[[0.0; 4]; 20])));
     scratch.judges("gap.csv --model m", "none", "dropout");

@@ -93,15 +93,20 @@ fn it_is_never_silently_blind() {
     assert_eq!(told(WATCH, &[sound, dark].concat()), "weld_start weld_end:pass summary:pass");
     assert_eq!(told(WATCH, sound), "weld_start alarm:unjudged weld_end:none summary:none");
 
-    assert_eq!(told(WATCH, &FRAMES[..50 * FRAME]), "flash summary:none");
+    assert_eq!(told(WATCH, &FRAMES[..50 * FRAME]), "alarm:unjudged flash summary:none");
 
+    let blank = vec![0; 80 * FRAME];
+    assert_eq!(told(WATCH, &[sound, &blank].concat()), "weld_start alarm:frozen weld_end:pass summary:none");
+    let early =
+        [&FRAMES[..40 * FRAME], &FRAMES[39 * FRAME..40 * FRAME].repeat(16), &sound[40 * FRAME..], dark].concat();
+    assert_eq!(told(WATCH, &early), "alarm:frozen clear:frozen weld_start alarm:unjudged weld_end:none summary:none");
     let frozen = [sound, &FRAMES[299 * FRAME..300 * FRAME].repeat(20), dark].concat();
     assert_eq!(told(WATCH, &frozen), "weld_start alarm:frozen clear:frozen alarm:unjudged weld_end:none summary:none");
     let doubled = |pair: &[u8]| (2 * u16::from_le_bytes([pair[0], pair[1]])).to_le_bytes();
     let hot: Vec<u8> = sound.chunks(2).flat_map(doubled).collect();
     let (_, lines) = feed(&scratch, "watch --size 320x256 --model builtin --range 1000 23200", &hot, FRAME);
     assert!(of_type(&lines, "alarm")[0]["message"].as_str().unwrap().contains("3 windows in a row"));
-    assert!(told("watch --size 320x256 --model builtin --range 500 900", sound).contains("alarm:noisy"));
+    assert!(told("watch --size 320x256 --model builtin --range 500 900", &FRAMES).contains("alarm:noisy"));
 
     let (output, lines) = feed(&scratch, WATCH, &FRAMES[..FRAME + 10], FRAME);
     assert_eq!((output.status.code(), &lines.last().unwrap()["bytes_left_over"]), (Some(2), &json!(10)));

@@ -212,7 +212,10 @@ async function take(all, folder) {
     files.map((file) => files.length <= 2 && call("isModel", file).catch(() => false)),
   );
   const [models, others] = [true, false].map((wanted) => files.filter((_, index) => areModels[index] === wanted));
-  const isUsable = (!models.length || (await useModel(models[0]))) && (!setupFile || (await useSetup(setupFile)));
+  // A bad setup must not leave a new model beside the old verdict. Read again, it only reports its fault.
+  const isSetupSound = !setupFile || (await call("readSetup", setupFile).catch(() => false));
+  const isModelSound = !models.length || !isSetupSound || (await useModel(models[0]));
+  const isUsable = isModelSound && (!setupFile || (await useSetup(setupFile)));
   style.visibility = "";
   if (!isUsable) return;
   if (others.length)
@@ -255,7 +258,7 @@ byId("restore", HTMLElement).addEventListener("click", async () => {
   again("features");
 });
 byId("calibrate", HTMLElement).addEventListener("click", () => {
-  if (input) input.calibrate = "always";
+  if (input) Object.assign(input, { settings: typedSettings() ?? input.settings, calibrate: "always" });
   again("features");
 });
 byId("use-builtin", HTMLElement).addEventListener("click", () => useModel().then(() => again("input")));

@@ -21,16 +21,26 @@ pub struct Rig {
     /// The camera's stuck pixels and fixed pattern, if it was calibrated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sensor: Option<Arc<Sensor>>,
+    /// What a pixel spans on the workpiece, if the user said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mm_per_pixel: Option<f64>,
 }
 
 impl Rig {
     /// The paper's rig.
-    pub const PUBLISHED: Self =
-        Self { size: Size::PUBLISHED, fps: Some(150.0), setup: Setup::PUBLISHED, range: None, sensor: None };
+    pub const PUBLISHED: Self = Self {
+        size: Size::PUBLISHED,
+        fps: Some(150.0),
+        setup: Setup::PUBLISHED,
+        range: None,
+        sensor: None,
+        mm_per_pixel: None,
+    };
 
     /// The detection that gives its features.
     pub fn settings(&self) -> Settings {
-        Settings { setup: self.setup, range: self.range, sensor: self.sensor.clone(), ..Settings::default() }
+        let Self { setup, range, mm_per_pixel, .. } = *self;
+        Settings { setup, range, mm_per_pixel, sensor: self.sensor.clone(), literal: false }
     }
 
     /// Whether a frame rate is the rig's, allowing for a few dropped frames. An unknown rate is taken to be.
@@ -164,7 +174,8 @@ impl Card {
             ("scaling", self.scaling.fits(self.features.len())),
             ("defects", within(self.defects.len(), Self::MAX_DEFECTS)),
             ("thresholds", self.defects.iter().all(|defect| is_share(defect.threshold))),
-            ("setup", self.rig.setup.validate().is_ok()),
+            ("setup", self.rig.settings().validate().is_ok()),
+            ("frame rate", self.rig.fps.is_none_or(|fps| (1e-5..1e7).contains(&fps))),
         ];
         checks.into_iter().find(|(_, sound)| !sound).map(|(part, _)| part)
     }

@@ -15,7 +15,8 @@ const ENTRY: &str = "weldscope";
 struct Entry {
     format_version: u64,
     kind: Kind,
-    /// The CRC-32 of the tensors' bytes, in the order of their names. A flipped bit must not become a verdict.
+    /// The CRC-32 of the tensors' bytes, in the order of their names, and from version 2 of all the text that follows
+    /// this. A flipped bit must not become a verdict.
     checksum: u32,
     #[serde(flatten)]
     card: Card,
@@ -33,9 +34,10 @@ fn damaged(cause: impl ToString) -> Error {
     Error::Damaged(cause.to_string())
 }
 
-fn checksum(tensors: &BTreeMap<String, impl View>) -> u32 {
+fn checksum(tensors: &BTreeMap<String, impl View>, format_version: u64, json: &str) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     tensors.values().for_each(|tensor| hasher.update(&tensor.data()));
+    hasher.update(json.splitn(4, ',').last().filter(|_| format_version >= 2).unwrap_or("").as_bytes());
     hasher.finalize()
 }
 
@@ -53,8 +55,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Card, BTreeMap<String, Tensor>)> {
     }
     let entry: Entry = serde_json::from_str(json).map_err(damaged)?;
     let views: BTreeMap<_, _> = SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
-    if checksum(&views) != entry.checksum {
-        return Err(damaged("its weights do not match their checksum"));
+    if checksum(&views, format_version, json) != entry.checksum {
+        return Err(damaged("it does not match its checksum"));
     }
     let tensors = views.into_iter().map(|(name, view)| Ok((name, view.load(&Device::Cpu).map_err(damaged)?)));
     Ok((entry.card, tensors.collect::<Result<_>>()?))
@@ -66,7 +68,8 @@ pub(crate) fn write(card: &Card, tensors: &BTreeMap<String, Tensor>) -> Result<V
         1 if card.forest_share == 0.0 => Kind::Net,
         _ => Kind::Ensemble,
     };
-    let entry = Entry { format_version: card.format_version(), kind, checksum: checksum(tensors), card: card.clone() };
+    let mut entry = Entry { format_version: card.format_version(), kind, checksum: 0, card: card.clone() };
+    entry.checksum = checksum(tensors, entry.format_version, &serde_json::to_string(&entry).map_err(damaged)?);
     let metadata = HashMap::from([(ENTRY.to_owned(), serde_json::to_string(&entry).map_err(damaged)?)]);
     safetensors::serialize(tensors, Some(metadata)).map_err(damaged)
 }

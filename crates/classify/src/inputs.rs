@@ -38,12 +38,7 @@ impl Feature {
 
     /// Its mean over the frames that had something to measure, if an eighth of a window did.
     pub fn measured_mean(self, window: &[Features]) -> Option<f64> {
-        let is_measured = |frame: &&Features| match self {
-            Self::SpatterCount => true,
-            Self::ZoneLevel => frame.has_zone(),
-            Self::SpatterArea | Self::SpatterLevel => frame.spatter_count > 0.0,
-        };
-        let frames = window.iter().filter(is_measured);
+        let frames = window.iter().filter(|frame| frame.is_measured(self as usize));
         let count = frames.clone().count();
         (8 * count >= window.len()).then(|| frames.map(|frame| self.of(frame)).sum::<f64>() / count as f64)
     }

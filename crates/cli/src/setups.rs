@@ -35,13 +35,17 @@ impl Detection {
 
     /// `auto` is what `--setup auto` stands for.
     pub fn settings(&self, auto: Settings) -> Result<Settings> {
-        let range = auto.range;
+        let Settings { range, mm_per_pixel, .. } = auto;
         let settings = match self.named_setup() {
             None => auto,
             Some(name) if name == Path::new("published") => Settings::PUBLISHED,
             Some(path) => load_setup(path)?,
         };
-        self.overriding(Settings { range: settings.range.or(range), ..settings })
+        self.overriding(Settings {
+            range: settings.range.or(range),
+            mm_per_pixel: settings.mm_per_pixel.or(mm_per_pixel),
+            ..settings
+        })
     }
 
     /// Some settings, changed by the options for single values.

@@ -1,12 +1,19 @@
-//! Video, through the user's ffmpeg. It is decoded once, into a temporary file, since several passes follow.
+//! Video, through the user's ffmpeg. It is decoded into a temporary file, since several passes follow.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use weldscope::frames::{Format, Greyed, Info, Recording, Sample, Size, Source};
+
+const KEPT_BYTES: u64 = 4 << 30;
+/// Each holds a file open.
+const MOST_KEPT: usize = 64;
+
+static DECODED: Mutex<Vec<(PathBuf, Source, Info)>> = Mutex::new(Vec::new());
 
 /// The path is an argument of its own, and can name no other protocol or option.
 fn tool(name: &str, path: &Path) -> Result<Command> {
@@ -31,7 +38,22 @@ fn complaint(messages: &[u8]) -> String {
     )
 }
 
+/// A command may open a video several times: to learn its size, to calibrate, and to detect.
 pub fn open(path: &Path) -> Result<Recording> {
+    let mut kept = DECODED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, source, info)) = kept.iter().find(|(known, ..)| known == path) {
+        return Ok(Recording::raw(source, info.clone())?);
+    }
+    let (source, info) = decode(path)?;
+    // The latest stays in any case, and the earliest as long as there is room, since they come round again first.
+    if kept.len() > MOST_KEPT || kept.iter().map(|(_, source, _)| source.size()).sum::<u64>() > KEPT_BYTES {
+        kept.pop();
+    }
+    kept.push((path.into(), source.clone(), info.clone()));
+    Ok(Recording::raw(&source, info)?)
+}
+
+fn decode(path: &Path) -> Result<(Source, Info)> {
     let query = ["-select_streams", "v:0", "-show_entries", "stream=width,height,pix_fmt,nb_frames", "-of", "json"];
     let probed = tool("ffprobe", path)?.args(query).output().map_err(not_started)?;
     let stream = &serde_json::from_slice::<serde_json::Value>(&probed.stdout).unwrap_or_default()["streams"][0];
@@ -75,5 +97,5 @@ pub fn open(path: &Path) -> Result<Recording> {
     let listed: u64 = stream["nb_frames"].as_str().and_then(|count| count.parse().ok()).unwrap_or(0);
     info.missing_frames = listed.saturating_sub(frames).max(u64::from(!finished || !said.is_empty()));
     let length = spool.stream_position()?;
-    Ok(Recording::raw(&Source::new(spool, length), info)?)
+    Ok((Source::new(spool, length), info))
 }

@@ -43,6 +43,12 @@ impl Features {
         [self.spatter_area, self.spatter_count, self.spatter_level, self.zone_level, self.spatter_peak, self.zone_peak]
     }
 
+    /// Whether a column, by its place in [`Self::NAMES`], had anything to measure in this frame.
+    pub fn is_measured(&self, column: usize) -> bool {
+        let has_spatter = self.spatter_count > 0.0;
+        [has_spatter, true, has_spatter, self.has_zone(), has_spatter, self.has_zone()][column]
+    }
+
     /// Whether the frame has a welding zone.
     pub fn has_zone(&self) -> bool {
         self.zone_level != 0.0

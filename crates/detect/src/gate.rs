@@ -1,15 +1,14 @@
 //! A cheap test in 16 bits, which a pixel of the spatter mask must also pass where peaks are confirmed.
 //!
 //! The sum of the nine pixels round it must exceed the sums some rows above and below. Next to no noise passes that,
-//! and every spot that could be confirmed does. So it spares the filter nearly all of a frame, even with a threshold so
+//! and nearly every spot that could be confirmed does. So it spares the filter nearly all of a frame, even with a threshold so
 //! near the noise that the screen of extremes rules nothing out.
 
 use weldscope_frames::Frame;
 
 use crate::Plan;
+use crate::peaks::OF_THRESHOLD;
 
-/// The share of the spatter threshold that a mean of nine must rise by.
-const OF_THRESHOLD: f64 = 0.75;
 /// Terms are shifted until the span is at most this. Then nine of them, less the rise, fit in 16 signed bits.
 const MOST_SPAN: i32 = 1100;
 

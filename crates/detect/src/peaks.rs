@@ -29,7 +29,7 @@ const RING: [[i32; 2]; 16] = [
     [92, -38],
 ];
 /// The share of the spatter threshold that a mean must clear. It is less noisy than the filter.
-const OF_THRESHOLD: f32 = 0.75;
+pub(crate) const OF_THRESHOLD: f64 = 0.75;
 /// A peak stands above the highest of its ring by this share of its height over the lowest. A bump on a ridge does not.
 const CLEAR_SHARE: f32 = 0.3;
 
@@ -115,7 +115,7 @@ pub(crate) fn confirm(plan: &Plan, frame: Frame<'_>, spatters: &mut Vec<Blob>) {
         return;
     }
     let view = Corrected { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() };
-    let threshold = OF_THRESHOLD * plan.setup.spatter_threshold as f32 * plan.range.span() as f32 / 255.0;
+    let threshold = (OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as f32;
     let largest = plan.setup.spatter_max_side as i32;
     let sides = SIDES.into_iter().take_while(|&side| side <= largest.max(SIDES[0]));
     let with_side = |blob: Blob| {

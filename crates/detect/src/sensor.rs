@@ -49,14 +49,13 @@ impl Sensor {
     pub fn offsets(&self, encoding: Encoding) -> Option<Vec<i16>> {
         let Pattern { step, steps, .. } = self.pattern.as_ref()?;
         let counts = (step / encoding.scale) as f32;
-        Some(
-            steps
-                .iter()
-                .map(|&steps| f32::from(steps) * counts)
-                .map(|offset| (offset + 0.5f32.copysign(offset)) as i16)
-                .collect(),
-        )
+        Some(steps.iter().map(|&steps| nearest(f32::from(steps) * counts)).collect())
     }
+}
+
+/// Unlike `round`, this needs no call into the C library on a processor of any age.
+pub(crate) fn nearest(value: f32) -> i16 {
+    (value + 0.5f32.copysign(value)) as i16
 }
 
 /// A [`Sensor`] as it stands in a setup file and in a model.

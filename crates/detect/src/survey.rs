@@ -4,6 +4,7 @@ use std::ops::Range;
 use weldscope_frames::{Frame, Frames, Size};
 
 use crate::peaks::Corrected;
+use crate::quantile::quantile;
 use crate::stuck::StuckPixels;
 use crate::{Filter, Settings};
 
@@ -126,12 +127,6 @@ pub(crate) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &
     let above = counts.iter().map(|pair| f64::from(pair[0] - floor)).collect();
     let of_tail = if is_clipped { quantile(above, 0.4) / if is_speckle { 0.3 } else { 0.5244 } } else { 0.0 };
     across.min(down).max(of_tail).max(0.5 * f64::from(step))
-}
-
-/// The value that a share of the others lie below, or 0 if there are none.
-pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((last as f64 * share).round() as usize, f64::total_cmp).1
 }
 
 /// A trimmed mean, since a median would step by whole counts on a quiet sensor.

@@ -178,7 +178,9 @@ impl Engine {
         let extraction = extraction.as_mut().ok_or_else(no_recording)?;
         let misfit = extraction.misfit(&self.model.card().rig, *fps);
         if let (Calibrate::Always, _) | (Calibrate::IfUnsuited, Some(_)) = (*calibrate, &misfit) {
-            let mut sampler = Sampler::new(1, Settings::default());
+            // The range follows from the noise, so only the region and the scale are kept.
+            let own = Some(extraction.settings().clone()).filter(|_| matches!(calibrate, Calibrate::Always));
+            let mut sampler = Sampler::new(1, Settings { range: None, ..own.unwrap_or_default() });
             sampler.take_from(extraction.recording()).await?;
             let calibration = sampler.calibrate().await?;
             let cause = misfit.unwrap_or("The setup was calibrated, and so is not the model's.".into());

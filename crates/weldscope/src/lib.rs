@@ -48,7 +48,7 @@ mod tracking;
 mod verdict;
 mod watch;
 
-pub use analysis::{Analysis, Summary};
+pub use analysis::{Analysis, ModelSummary, Summary};
 pub use error::{Error, Result};
 pub use extraction::{Batch, Extraction};
 pub use features_csv::read_features;
@@ -70,13 +70,6 @@ pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_f
 /// A column's name as words for a person.
 pub fn spoken(name: &str) -> String {
     name.replace('_', " ")
-}
-
-/// The upper median, if there are any values.
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// A number of things, such as `1 weld` or `2 welds`.

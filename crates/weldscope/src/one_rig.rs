@@ -77,7 +77,14 @@ impl Recordings<'_> {
 pub fn assumed_rig(settings: &Settings, size: Option<Size>, fps: Option<f64>) -> Rig {
     let size = size.or(settings.sensor.as_ref().map(|sensor| sensor.size())).unwrap_or(Rig::PUBLISHED.size);
     let fps = fps.or(Rig::PUBLISHED.fps.filter(|_| size == Rig::PUBLISHED.size));
-    Rig { size, fps, setup: settings.setup, range: settings.range, sensor: settings.sensor.clone() }
+    Rig {
+        size,
+        fps,
+        setup: settings.setup,
+        range: settings.range,
+        sensor: settings.sensor.clone(),
+        mm_per_pixel: settings.mm_per_pixel,
+    }
 }
 
 /// The one rig that all inputs come from. Tables that do not say are taken to come from `assumed`, whose sensor is also
@@ -88,7 +95,14 @@ pub fn common_rig(inputs: &[Input], assumed: &Rig) -> Result<Rig> {
         Some(origin) => {
             let sensor = assumed.sensor.clone().filter(|sensor| sensor.size() == origin.size);
             (
-                Rig { size: origin.size, fps: input.fps, setup: origin.setup, range: origin.fixed_range, sensor },
+                Rig {
+                    size: origin.size,
+                    fps: input.fps,
+                    setup: origin.setup,
+                    range: origin.fixed_range,
+                    sensor,
+                    ..*assumed
+                },
                 origin.pattern,
             )
         }

@@ -56,7 +56,7 @@ impl Picture {
         let [mut lo, mut hi] = plan.range().values(frame.encoding);
         // A calibrated range starts well below the background, and ends far below the pool.
         if plan.setup().confirm_peaks {
-            let level = crate::median(
+            let level = weldscope_detect::median(
                 frame.words.iter().step_by(61).map(|word| frame.encoding.value((word ^ frame.encoding.flip).into())),
             );
             lo = (lo + 0.085 * (hi - lo)).min(level.unwrap_or(lo) - 0.01 * (hi - lo)).max(lo);

@@ -6,7 +6,7 @@ use weldscope_frames::{Encoding, Frames, Recording, Size};
 use crate::{Error, Result, counted};
 
 /// More recordings than this would leave each too few frames.
-const MOST_RECORDINGS: usize = 16;
+const MOST_RECORDINGS: usize = 8;
 /// Frames this far apart cannot miss a weld of half a window.
 const WIDEST_STEP: usize = 32;
 const LEAST_PROBES: usize = 64;

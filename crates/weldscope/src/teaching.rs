@@ -3,12 +3,12 @@
 use std::fmt;
 
 use weldscope_classify::{Card, Departure, Envelope, Feature, Limit, Model, Rig};
-use weldscope_detect::Features;
+use weldscope_detect::{Features, median};
 
 use crate::analysis::Found;
 use crate::output::labelled;
 use crate::verdict::{GAPS_ALLOWED, SUSTAINED, SUSTAINED_IF_SURE};
-use crate::{Error, Input, Judge, JudgeOptions, Result, Status, Verdict, common_rig, counted, median, spoken};
+use crate::{Error, Input, Judge, JudgeOptions, Result, Status, Verdict, common_rig, counted, spoken};
 
 /// With fewer, leaving one out says nothing.
 const LEAST_WELDS: usize = 3;
@@ -48,6 +48,8 @@ pub struct Teaching {
     pub model: Model,
     /// Each weld that is unlike the others, and how.
     pub unlike: Vec<(String, String)>,
+    /// Each input that is not whole, and why.
+    pub incomplete: Vec<(String, String)>,
 }
 
 impl Teaching {
@@ -92,7 +94,8 @@ impl Teaching {
             unlike.extend(why.map(|why| (lesson.name.clone(), why.replace("than taught", "than in the others"))));
         }
         let model = model_of(limits(&Vec::from_iter(&lessons), window), failures, lessons.len())?;
-        Ok(Self { model, unlike })
+        let incomplete = inputs.iter().filter_map(|(input, _)| Some((input.name.clone(), input.incomplete.clone()?)));
+        Ok(Self { model, unlike, incomplete: incomplete.collect() })
     }
 }
 
@@ -244,7 +247,8 @@ impl Teaching {
         let unlike = self.unlike.iter().map(|(name, why)| {
             format!("{name} is unlike the rest: {why}. It widens the limits, so teach again without it unless you are sure of it")
         });
-        lines.extend(unlike.map(|text| ("Check", text)));
+        let incomplete = self.incomplete.iter().map(|(name, why)| format!("{name}: {why}"));
+        lines.extend(unlike.chain(incomplete).map(|text| ("Check", text)));
         lines
     }
 }

@@ -100,7 +100,7 @@ pub struct TrackSummary {
 impl TrackSummary {
     pub(crate) fn new(tracks: &[Track], features: &[Features], units: TrackUnits) -> Self {
         let measures: Vec<_> = tracks.iter().map(|track| units.measures(track)).collect();
-        let median = |column: usize| crate::median(measures.iter().map(|measures| measures[column]));
+        let median = |column: usize| weldscope_detect::median(measures.iter().map(|measures| measures[column]));
         let welding = features.iter().filter(|frame| frame.has_zone()).count() as f64 * units.per_frame;
         let ejected = tracks.iter().filter(|track| features.get(track.first_frame).is_some_and(Features::has_zone));
         Self {

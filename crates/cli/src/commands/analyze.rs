@@ -7,7 +7,7 @@ use weldscope::detect::Settings;
 use weldscope::frames::Recording;
 use weldscope::output::{self, BatchEntry, KeyFrame, SPATTERS_HEADER};
 use weldscope::{
-    Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Tracking, Verdict, read_features,
+    Analysis, Extraction, Input, Judge, JudgeOptions, Simulation, Summary, Tracking, Verdict, read_features, setup_toml,
 };
 
 use crate::args::{Analyze, Demo, Detection, Verdicts};
@@ -142,7 +142,12 @@ impl<'a> Analyzer<'a> {
         })?;
         let (last_rows, tracks) = tracking.finish();
         folder.append("spatters.csv", &last_rows)?;
-        if let Some(setup) = self.auto.as_ref().and_then(|auto| auto.file_for(&extraction)) {
+        // An earlier run's setup must not stand beside these results, unless it is the one that made them.
+        let earlier = out.join("setup.toml");
+        let is_named = |named: &PathBuf| same_file::is_same_file(named, &earlier).unwrap_or(false);
+        let is_stale = earlier.exists() && !self.detection.setup.as_ref().is_some_and(is_named);
+        let calibrated = self.auto.as_ref().and_then(|auto| auto.file_for(&extraction));
+        if let Some(setup) = calibrated.or_else(|| is_stale.then(|| setup_toml(extraction.settings(), None))) {
             folder.append("setup.toml", setup.as_bytes())?;
         }
         let analysis = Analysis::new(mark(input), features, &self.judge).with_context(|| file_name(path))?;

@@ -25,6 +25,9 @@ use crate::{Exit, args};
 const READ_BYTES: usize = 1 << 20;
 const TICK: Duration = Duration::from_millis(20);
 
+/// How long a signal waits for the summary and the last clip.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 type Shared<'a> = Mutex<Session<'a>>;
 
 fn lock<'a, 'b>(session: &'a Shared<'b>) -> MutexGuard<'a, Session<'b>> {
@@ -42,7 +45,12 @@ pub fn run(args: &args::Watch) -> Result<Exit> {
 
     let (stop, stopped) = mpsc::channel();
     let on_signal = stop.clone();
-    ctrlc::set_handler(move || _ = on_signal.send(Some(Ending::Interrupted)))?;
+    ctrlc::set_handler(move || {
+        _ = on_signal.send(Some(Ending::Interrupted));
+        // The summary cannot be written if nobody reads it.
+        std::thread::sleep(PATIENCE);
+        std::process::exit(Exit::Error as i32);
+    })?;
     let session = Mutex::new(Session::start(watch, args, size, judge.model().card().rig.fps)?);
     std::thread::scope(|scope| {
         let session = &session;
@@ -59,13 +67,28 @@ pub fn run(args: &args::Watch) -> Result<Exit> {
             };
             // The other thread may wait for ever on a silent camera, and must write nothing after the summary.
             let _held = lock(session);
-            std::process::exit(crate::exit_of(outcome) as i32);
+            std::process::exit(exit_of(outcome, args) as i32);
         });
+        let _stops_the_clock = OnDrop(stop);
         let ending = read_frames(session, &mut detector, size);
         let exit = lock(session).finish(*ending.as_ref().unwrap_or(&Ending::Failed));
-        _ = stop.send(None);
-        ending.and(exit)
+        Ok(exit_of(ending.and(exit), args))
     })
+}
+
+/// Heartbeats must end with the frames, even if a panic ends those.
+struct OnDrop(mpsc::Sender<Option<Ending>>);
+
+impl Drop for OnDrop {
+    fn drop(&mut self) {
+        _ = self.0.send(None);
+    }
+}
+
+/// A closed pipe ends quietly, but is no pass.
+fn exit_of(outcome: Result<Exit>, args: &args::Watch) -> Exit {
+    let least = if outcome.is_err() && args.rules.check { Exit::CheckFailed } else { Exit::Done };
+    crate::exit_of(outcome).max(least)
 }
 
 fn read_frames(session: &Shared<'_>, detector: &mut Detector, size: Size) -> Result<Ending> {

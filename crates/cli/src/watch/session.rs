@@ -131,7 +131,8 @@ impl<'a> Session<'a> {
         };
         let verdict = match totals {
             _ if totals.failed > 0 => Verdict::Fail,
-            _ if totals.passed == 0 || totals.unjudged > 0 || bytes_left_over > 0 => Verdict::None,
+            _ if totals.passed == 0 || totals.unjudged > 0 || !blind.is_empty() => Verdict::None,
+            _ if bytes_left_over > 0 || matches!(ending, Ending::Failed) => Verdict::None,
             _ => Verdict::Pass,
         };
         lines::write(&Line::Summary { verdict, totals, ended, bytes_left_over, blind })?;

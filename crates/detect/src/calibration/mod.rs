@@ -11,7 +11,7 @@ use weldscope_frames::{Frame, Frames, Size};
 
 use self::pool::Pool;
 use crate::plan::{PEAK_THRESHOLD, POOL_DEVIATIONS};
-use crate::survey::{MOST_PIXELS, peak_noise, quantile};
+use crate::survey::{MOST_PIXELS, peak_noise};
 use crate::{CountRange, Cpu, Plan, Result, Sensor, Settings, Setup, Survey};
 
 /// The grey scale spans this many deviations of the noise, so that rounding to grey adds little to it.
@@ -112,11 +112,10 @@ impl Calibration {
         let least_threshold = (PEAK_THRESHOLD * noise).max(pool.glare);
         let span = (RANGE_DEVIATIONS / PEAK_THRESHOLD * least_threshold).min(65_000.0).ceil();
         let lo = (background - FOOT * span).floor();
-        let round = |count: f64| format!("{:.5e}", encoding.value(count)).parse().unwrap_or(count);
-        let range = given.range.unwrap_or([lo, lo + span].map(|count| match encoding.scale {
-            1.0 => encoding.value(count),
-            _ => round(count),
-        }));
+        // To a tenth of a count or better, which is as many digits as matter.
+        let decimals = (1.0 - encoding.scale.log10()).ceil().max(0.0) as usize;
+        let readable = |count: f64| format!("{:.decimals$}", encoding.value(count)).parse().unwrap_or(count);
+        let range = given.range.unwrap_or([lo, lo + span].map(readable));
         let counts = CountRange::of_values(range, encoding)?;
         let greys = |threshold: f64| tidy(counts.in_greys(threshold)).min(255.0);
 
@@ -165,6 +164,7 @@ fn with_sigma(setup: Setup, sigma: f64) -> Setup {
     Setup { sigma, spatter_max_side: (4.5 * sigma).ceil() as u32, ..setup }
 }
 
+/// Of no values, it is 0.
 fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    quantile(values.into_iter().collect(), 0.5)
+    crate::median(values).unwrap_or(0.0)
 }

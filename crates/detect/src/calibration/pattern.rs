@@ -3,8 +3,8 @@
 use weldscope_frames::{Encoding, Frame, Frames};
 
 use super::{median, tidy};
-use crate::sensor::Pattern;
-use crate::survey::quantile;
+use crate::quantile::quantile;
+use crate::sensor::{Pattern, nearest};
 
 /// A prime, so that skipping this many pixels falls in step with no row.
 const SKIP: usize = 61;
@@ -49,10 +49,6 @@ pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
         }
     }
     Some(sums.iter().zip(counts).map(|(sum, count)| nearest(sum / count)).collect())
-}
-
-fn nearest(value: f32) -> i16 {
-    (value + 0.5f32.copysign(value)) as i16
 }
 
 /// The deviation of most offsets.

@@ -6,7 +6,7 @@ use weldscope_frames::{Frame, Frames};
 
 use super::median;
 use crate::Detection;
-use crate::survey::quantile;
+use crate::quantile::quantile;
 
 /// A frame is welding if its peak has this share of the hottest frame's.
 pub(super) const WELDING_SHARE: f64 = 0.1;

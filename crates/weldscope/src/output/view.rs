@@ -40,13 +40,9 @@ impl<'a> View<'a> {
         let Analysis { features, windows, summary, .. } = analysis;
         let frames_per_point = features.len().div_ceil(MOST_POINTS).max(1);
         let series = Features::NAMES.into_iter().enumerate().map(|(column, name)| {
-            let is_measured = |frame: &&Features| match name {
-                "spatter_count" => true,
-                "zone_level" | "zone_peak" => frame.has_zone(),
-                _ => frame.spatter_count > 0.0,
-            };
             let mean = |frames: &[Features]| {
-                let values = frames.iter().filter(is_measured).map(|frame| frame.to_array()[column]);
+                let values =
+                    frames.iter().filter(|frame| frame.is_measured(column)).map(|frame| frame.to_array()[column]);
                 let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
                 Some((sum / count) as f32).filter(|mean| mean.is_finite())
             };

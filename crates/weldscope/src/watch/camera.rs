@@ -7,6 +7,7 @@ use weldscope_frames::{Frame, Frames, Size};
 const WELDING_STEP: usize = 16;
 /// The frames from one survey's end to the next one's start.
 const REST: usize = 4096;
+const SHORT_REST: usize = 64;
 /// About how many pixels tell one frame from the last.
 const WATCHED_PIXELS: usize = 256;
 
@@ -27,6 +28,11 @@ impl Surveyor {
         self.next_sample.saturating_sub(frame) + self.lacking(size)
     }
 
+    /// Puts off the next survey, though not for long if the last one was alarming.
+    pub fn rest(&mut self, index: usize, was_alarming: bool) {
+        self.next_sample = index + if was_alarming { SHORT_REST } else { REST };
+    }
+
     pub fn push(&mut self, index: usize, frame: Frame<'_>, is_welding: bool, settings: &Settings) -> Option<Survey> {
         if index < self.next_sample || settings.literal {
             return None;
@@ -36,7 +42,7 @@ impl Surveyor {
         (self.lacking(frame.size) == 0).then(|| {
             let survey = Survey::new(Frames::new(&self.words, frame.size, frame.encoding), settings);
             self.words.clear();
-            self.next_sample = index + REST;
+
             survey
         })
     }

@@ -17,14 +17,6 @@ use crate::{Error, Event, Input, Judge, Monitor, Origin, Result, Status, Verdict
 /// This many unjudged windows in a row raise an alarm, and this many judged ones clear it.
 const UNJUDGED_RUN: usize = 3;
 
-/// The weld under way.
-#[derive(Debug)]
-struct Weld<'a> {
-    tally: Tally<'a>,
-    /// Why part of it may be unseen.
-    doubt: Option<String>,
-}
-
 /// Watches frames of unsigned 16-bit counts. It gives the same windows as an [`crate::Analysis`] with the same range,
 /// however the frames are grouped.
 ///
@@ -58,9 +50,12 @@ pub struct Watch<'a> {
     /// The plan as it was set, and as the last survey left it.
     plans: [Plan; 2],
     surveyor: Surveyor,
+    was_noisy: bool,
     repeats: Repeats,
     monitor: Monitor<'a>,
-    weld: Option<Weld<'a>>,
+    weld: Option<Tally<'a>>,
+    /// Why part of the weld under way, or of the zones that may become one, may be unseen.
+    doubt: Option<String>,
     /// The zone's highest peak since the last weld.
     hottest: Option<f64>,
     has_zone: bool,
@@ -98,9 +93,11 @@ impl<'a> Watch<'a> {
             input,
             plans: [plan.clone(), plan],
             surveyor: Surveyor::default(),
+            was_noisy: false,
             repeats: Repeats::default(),
             monitor: Monitor::new(&judge.model, true),
             weld: None,
+            doubt: None,
             hottest: None,
             has_zone: false,
             run: (true, 0),
@@ -137,8 +134,11 @@ impl<'a> Watch<'a> {
 
     /// Ends the weld that is under way. It cannot pass if the laser was still on.
     pub fn finish(&mut self) -> Vec<Notice> {
-        if let Some(weld) = self.weld.as_mut().filter(|_| self.has_zone) {
-            weld.doubt.get_or_insert("The stream ended while the laser was on, so part of the weld is unseen.".into());
+        const CUT_SHORT: &str = "The stream ended while the laser was on, so part of the weld is unseen.";
+        if self.has_zone && self.weld.is_some() {
+            self.doubt.get_or_insert(CUT_SHORT.into());
+        } else if self.has_zone {
+            self.set_blind(AlarmKind::Unjudged, Some(CUT_SHORT.into()));
         }
         self.monitor.finish().into_iter().for_each(|event| self.on_event(event));
         std::mem::take(&mut self.notices)
@@ -164,6 +164,10 @@ impl<'a> Watch<'a> {
         (self.totals.frames, self.has_zone) = (index + 1, features.has_zone());
         if self.has_zone {
             self.hottest = Some(self.hottest.map_or(features.zone_peak, |peak| peak.max(features.zone_peak)));
+            // Before the first frame there was no weld to miss.
+            if index > 0 && self.blind().any(|kind| kind != AlarmKind::Unjudged) {
+                self.doubt.get_or_insert_with(|| "The laser was on during an alarm about the camera.".into());
+            }
         }
         self.set_blind(AlarmKind::Stalled, None);
         let is_frozen = self.repeats.push(frame, found) + 1 >= self.frozen_after && self.frozen_after > 0;
@@ -172,10 +176,15 @@ impl<'a> Watch<'a> {
         self.monitor.push(features)?.into_iter().for_each(|event| self.on_event(event));
 
         if let Some(survey) = self.surveyor.push(index, frame, self.has_zone, &self.settings) {
-            self.plans[1] = self.plans[0].clone().guarded_by(&survey);
-            let is_noisy = self.plans[1].raised_for_noise();
-            self.monitor.on_rig = !is_noisy;
-            self.set_blind(AlarmKind::Noisy, is_noisy.then(|| TOO_NOISY.into()));
+            let plan = self.plans[0].clone().guarded_by(&survey);
+            let is_noisy = plan.raised_for_noise();
+            // One survey sees one moment, and a burst of spatter can fill it.
+            let was_noisy = std::mem::replace(&mut self.was_noisy, is_noisy);
+            self.surveyor.rest(index, is_noisy);
+            if was_noisy || !is_noisy {
+                (self.plans[1], self.monitor.on_rig) = (plan, !is_noisy);
+                self.set_blind(AlarmKind::Noisy, is_noisy.then(|| TOO_NOISY.into()));
+            }
         }
         Ok(())
     }
@@ -184,14 +193,12 @@ impl<'a> Watch<'a> {
         let number = self.totals.welds + 1;
         match event {
             Event::WeldStart { frame } => {
-                let doubt = self.blind().any(|kind| kind != AlarmKind::Unjudged);
-                let doubt = doubt.then(|| "The weld began while an alarm about the camera was in force.".into());
-                self.weld = Some(Weld { tally: Tally::new(self.judge, frame), doubt });
+                self.weld = Some(Tally::new(self.judge, frame));
                 self.notices.push(Notice::WeldStart { weld: number, frame });
             }
             Event::Window(window) => self.on_window(window),
             Event::WeldEnd { frame } => {
-                let Some(Weld { tally, doubt }) = self.weld.take() else { return };
+                let (Some(tally), doubt) = (self.weld.take(), self.doubt.take()) else { return };
                 let (changes, mut result) = tally.finish(frame);
                 let bar = misleading_range(&self.input, &self.judge.model.card().rig, self.hottest.take());
                 if let Some(reason) = bar.or(doubt.filter(|_| result.verdict != Verdict::Fail)) {
@@ -205,14 +212,14 @@ impl<'a> Watch<'a> {
                 self.notices.push(Notice::WeldEnd { weld: number, result });
             }
             Event::Flash { frame } => {
-                (self.hottest, self.totals.flashes) = (None, self.totals.flashes + 1);
+                (self.hottest, self.doubt, self.totals.flashes) = (None, None, self.totals.flashes + 1);
                 self.notices.push(Notice::Flash { frame });
             }
         }
     }
 
     fn on_window(&mut self, window: Window) {
-        let changes = self.weld.as_mut().map(|weld| weld.tally.push(&window)).unwrap_or_default();
+        let changes = self.weld.as_mut().map(|tally| tally.push(&window)).unwrap_or_default();
         let why = window.why_unjudged();
         let Window { weld, start_frame, end_frame, status, probabilities, departures, out_of_range } = window;
         let probabilities = self.judge.rules.iter().map(|rule| rule.defect.name.clone()).zip(probabilities).collect();
@@ -262,8 +269,8 @@ impl<'a> Watch<'a> {
             }));
         };
         // After the last zone, a gap in the stream hides nothing of this weld.
-        if let Some(weld) = self.weld.as_mut().filter(|_| self.has_zone && kind != AlarmKind::Unjudged) {
-            weld.doubt.get_or_insert_with(|| format!("{message} Part of the weld may be unseen."));
+        if self.has_zone && kind != AlarmKind::Unjudged {
+            self.doubt.get_or_insert_with(|| format!("{message} Part of the weld may be unseen."));
         }
         if self.blind.insert(kind) {
             self.totals.alarms += 1;

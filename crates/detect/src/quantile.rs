@@ -1,0 +1,10 @@
+/// The value that a share of the others lie below, or 0 if there are none.
+pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((last as f64 * share).round() as usize, f64::total_cmp).1
+}
+
+/// The upper median, if there are any values.
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    Some(Vec::from_iter(values)).filter(|values| !values.is_empty()).map(|values| quantile(values, 0.5))
+}
