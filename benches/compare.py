@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -55,23 +56,35 @@ def simulated(folder: Path, options: str, seed: int) -> Path:
     return folder / "weld.npy"
 
 
+def write_through_map(path: Path, frames: NDArray[np.integer]) -> None:
+    np.lib.format.open_memmap(path, "w+", frames.dtype, frames.shape)[:] = frames
+
+
 def headline(folder: Path, recording: Callable[[str], Path]) -> None:
+    """How a file was written decides the size of the pages that Linux caches it in, and so the cost of reading it."""
     from peers.net import in_onnx_runtime
 
-    path = recording("")
-    frames = np.load(path)
-    weldscope("analyze", path, "--out", folder)
-    windows = len((folder / path.stem / "windows.csv").read_text().splitlines()) - 1
-    extract, net = opencv_seconds(frames, Setup()), seconds(in_onnx_runtime(windows))
-    one, two = (process_seconds("features", path, "--threads", threads, runs=21) for threads in (1, 2))
-    analyze = process_seconds("analyze", path, "--threads", 1, "--out", folder, runs=21)
-    table(f"Headline: {len(frames)} frames", "Work", "weldscope, ms", "Peer", "ms", "Ratio")
-    for work, ours, peer, theirs in (
-        ("`features`, one thread", one, "OpenCV", extract),
-        ("`analyze`, one thread", analyze, "OpenCV and ONNX Runtime", extract + net),
-        ("`features`, two threads", two, "One thread", one),
-    ):
-        row(work, f"{1e3 * ours:.1f}", peer, f"{1e3 * theirs:.1f}", f"{theirs / ours:.1f}")
+    frames, path = np.load(recording("")), folder / "copy.npy"
+    table(f"Headline: {len(frames)} frames", "Pages", "Work", "weldscope, ms", "Peer", "ms", "Ratio")
+    for pages, write in (("huge", np.save), ("small", write_through_map)):
+        path.unlink(missing_ok=True)
+        write(path, frames)
+        # Writing back to the disk would otherwise run beside the timing.
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+        weldscope("analyze", path, "--out", folder)
+        windows = len((folder / path.stem / "windows.csv").read_text().splitlines()) - 1
+        one, two = (process_seconds("features", path, "--threads", threads, runs=21) for threads in (1, 2))
+        analyze = process_seconds("analyze", path, "--threads", 1, "--out", folder, runs=21)
+        extract, net = opencv_seconds(frames, Setup()), seconds(in_onnx_runtime(windows))
+        for work, ours, peer, theirs in (
+            ("`features`, one thread", one, "OpenCV", extract),
+            ("`analyze`, one thread", analyze, "OpenCV and ONNX Runtime", extract + net),
+            ("`features`, two threads", two, "One thread", one),
+        ):
+            row(pages, work, f"{1e3 * ours:.1f}", peer, f"{1e3 * theirs:.1f}", f"{theirs / ours:.2f}")
+    np.save(folder / "single.npy", frames[len(frames) // 2])
+    row("", "`features`, one frame", f"{1e3 * process_seconds('features', folder / 'single.npy'):.1f}", "", "", "")
 
 
 def cases(folder: Path, recording: Callable[[str], Path]) -> None:

@@ -17,6 +17,8 @@ use weldscope::frames::Mapping;
 const KEPT_BYTES: usize = 256 << 20;
 
 const HUGE_PAGE: usize = 2 << 20;
+/// What one fault maps of a file in small pages.
+const FAULT_BYTES: usize = 64 << 10;
 
 static PAGE_LOST: AtomicBool = AtomicBool::new(false);
 static PAGE_BYTES: LazyLock<usize> = LazyLock::new(rustix::param::page_size);
@@ -56,7 +58,7 @@ impl MappedFile {
         (mapped.map.len() >= 4 * HUGE_PAGE && mapped.is_quicker()).then_some(mapped)
     }
 
-    /// Touches three places in one huge page. Reading is quicker if they had to come from the disk. It is also quicker
+    /// Touches four places in one huge page. Reading is quicker if they had to come from the disk. It is also quicker
     /// for several threads if each took a fault, since with small pages they contend for the page tables.
     fn is_quicker(&self) -> bool {
         // SAFETY: zeros are a valid `rusage`, and the call only fills it.
@@ -66,10 +68,10 @@ impl MappedFile {
             usage
         };
         let (start, before) = (self.map.len() / 2 / HUGE_PAGE * HUGE_PAGE, usage());
-        std::hint::black_box([self.map[start], self.map[start + HUGE_PAGE / 2], self.map[start + HUGE_PAGE - 1]]);
+        std::hint::black_box([0, 1, 2, 3].map(|place| self.map[start + place * FAULT_BYTES]));
         let after = usage();
         after.ru_majflt == before.ru_majflt
-            && (rayon::current_num_threads() == 1 || after.ru_minflt - before.ru_minflt < 3)
+            && (rayon::current_num_threads() == 1 || after.ru_minflt - before.ru_minflt < 4)
     }
 }
 
