@@ -58,8 +58,8 @@ impl MappedFile {
         (mapped.map.len() >= 4 * HUGE_PAGE && mapped.is_quicker()).then_some(mapped)
     }
 
-    /// Touches four places in one huge page. Reading is quicker if they had to come from the disk. It is also quicker
-    /// for several threads if each took a fault, since with small pages they contend for the page tables.
+    /// Touches four places in one huge page. Reading is quicker if they had to come from the disk. If each took a
+    /// fault, the pages are small: then threads contend for the page tables, and a second mapping costs more than a copy.
     fn is_quicker(&self) -> bool {
         // SAFETY: zeros are a valid `rusage`, and the call only fills it.
         let usage = || unsafe {
@@ -70,8 +70,8 @@ impl MappedFile {
         let (start, before) = (self.map.len() / 2 / HUGE_PAGE * HUGE_PAGE, usage());
         std::hint::black_box([0, 1, 2, 3].map(|place| self.map[start + place * FAULT_BYTES]));
         let after = usage();
-        after.ru_majflt == before.ru_majflt
-            && (rayon::current_num_threads() == 1 || after.ru_minflt - before.ru_minflt < 4)
+        let is_mapped_once_by_one = rayon::current_num_threads() == 1 && self.map.len() <= KEPT_BYTES;
+        after.ru_majflt == before.ru_majflt && (is_mapped_once_by_one || after.ru_minflt - before.ru_minflt < 4)
     }
 }
 

@@ -14,13 +14,7 @@ impl RangeScan {
     /// Takes in a batch. With a survey, stuck pixels, lone outlying ones and blank frames are left out.
     pub async fn push(&mut self, mut frames: impl Supply, survey: Option<&Survey>) -> Result<()> {
         let (known, level) = (self.ends.or(survey.map(|survey| [survey.background; 2])), Level::new());
-        let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| {
-            let ends = ends.get_or_insert([frame.count(0); 2]);
-            if survey.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
-                dispatch!(level, simd => widen(simd, frame, survey, ends));
-            }
-            *ends
-        };
+        let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| take_in(level, frame, survey, ends);
         let widened = frames.map(|| known, widen_worker).await?;
         self.ends = widened.into_iter().chain(known).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         Ok(())
@@ -31,6 +25,15 @@ impl RangeScan {
         let [lo, hi] = self.ends.unwrap_or_default();
         CountRange::between(lo, hi)
     }
+}
+
+/// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
+fn take_in(level: Level, frame: Frame<'_>, survey: Option<&Survey>, ends: &mut Option<[u16; 2]>) -> [u16; 2] {
+    let ends = ends.get_or_insert([frame.count(0); 2]);
+    if survey.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
+        dispatch!(level, simd => widen(simd, frame, survey, ends));
+    }
+    *ends
 }
 
 /// Few blocks hold a new extreme, so the rest cost one subtraction and one maximum a vector.

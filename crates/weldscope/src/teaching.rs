@@ -13,9 +13,11 @@ use crate::{Error, Input, Judge, JudgeOptions, Result, Status, Verdict, common_r
 /// With fewer, leaving one out says nothing.
 const LEAST_WELDS: usize = 3;
 /// The limits lie at least this many robust deviations of the windows beyond the most extreme teaching weld.
-const MARGIN_DEVIATIONS: f64 = 2.5;
+const MARGIN_DEVIATIONS: f64 = 3.0;
+/// But at most this share of the zone's level, or a mix of processes among the good welds would hide any fault.
+const WIDEST_ZONE_MARGIN: f64 = 0.25;
 /// And at least this many times as far as that weld lay beyond the others.
-const LEFT_OUT_FACTOR: f64 = 1.5;
+const LEFT_OUT_FACTOR: f64 = 1.2;
 /// A weld whose median lies this many margins from the others' is pointed out.
 const ODD_MARGINS: f64 = 1.5;
 /// A count below this, in spatters a frame, is too few to raise an alarm for being high.
@@ -155,7 +157,8 @@ impl Means {
             Feature::SpatterArea => 0.1 * typical,
             Feature::SpatterLevel | Feature::ZoneLevel => 0.02 * typical.abs(),
         };
-        Some(Self { typical, margin: least.max(MARGIN_DEVIATIONS * deviation), ..means })
+        let most = if feature == Feature::ZoneLevel { WIDEST_ZONE_MARGIN * typical.abs() } else { f64::MAX };
+        Some(Self { typical, margin: (MARGIN_DEVIATIONS * deviation).min(most).max(least), ..means })
     }
 
     /// Counts vary by ratios, and levels, whose zero is arbitrary, by differences.

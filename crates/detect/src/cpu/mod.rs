@@ -59,8 +59,10 @@ impl Cpu {
 
     pub(crate) async fn detect(&self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
         let kernel = Kernel::new(plan);
-        let detections = frames
-            .map(|| Worker::new(plan, self), |worker, frame| self.detect_frame(plan, &kernel, worker, frame, |_| {}));
+        let detections = frames.map(
+            || Worker::new(plan, self),
+            |worker, frame| self.detect_frame(plan, &kernel, worker, frame, &mut |_| {}),
+        );
         detections.await?.into_iter().collect()
     }
 
@@ -97,13 +99,14 @@ impl Cpu {
         Ok(frames.iter().map(detect).collect())
     }
 
+    /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
     fn detect_frame(
         &self,
         plan: &Plan,
         kernel: &Kernel<'_>,
         Worker { copy, screen, gate, mask, labeller }: &mut Worker,
         frame: Frame<'_>,
-        mut lap: impl FnMut(&'static str),
+        lap: &mut dyn FnMut(&'static str),
     ) -> Result<Detection> {
         plan.check(frame.into())?;
         let frame = plan.stuck.repaired(frame, copy);
