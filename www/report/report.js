@@ -86,7 +86,7 @@ document.body.append(
   ),
   html("footer", { class: "muted" }, `Made by weldscope ${report.version}`),
 );
-const fitTimeline = () => showTimeline(plot.clientWidth);
+const fitTimeline = () => showTimeline(plot.clientWidth || PRINT_WIDTH);
 fitTimeline();
 addEventListener("resize", fitTimeline);
 addEventListener("afterprint", fitTimeline);

@@ -6,15 +6,15 @@
 
 use std::fs::File;
 use std::io;
-use std::ops::Range;
+
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use memmap2::{Mmap, UncheckedAdvice};
+use memmap2::Mmap;
 use weldscope::frames::Mapping;
 
-/// Mapped pages count as this process's memory. A file up to this size keeps them for its second pass.
-const KEPT_BYTES: usize = 256 << 20;
+/// Mapped pages count as this process's memory, so a longer file is read. A shorter one gains nothing.
+const SIZES: std::ops::RangeInclusive<u64> = 8 << 20..=256 << 20;
 
 const HUGE_PAGE: usize = 2 << 20;
 /// What one fault maps of a file in small pages.
@@ -52,14 +52,15 @@ pub struct MappedFile {
 impl MappedFile {
     /// There is none where mapping is not possible or not quicker, and then the file is read.
     pub fn new(file: &File) -> Option<Self> {
-        let file = file.try_clone().ok().filter(|_| *IS_HANDLED)?;
+        let size = file.metadata().ok()?.len();
+        let file = file.try_clone().ok().filter(|_| SIZES.contains(&size) && *IS_HANDLED)?;
         // SAFETY: only pixels are taken from it, for which any bytes will do, and lost pages are handled.
         let mapped = Self { map: unsafe { Mmap::map(&file) }.ok()?, file };
-        (mapped.map.len() >= 4 * HUGE_PAGE && mapped.is_quicker()).then_some(mapped)
+        (mapped.map.len() as u64 == size && mapped.is_quicker()).then_some(mapped)
     }
 
     /// Touches four places in one huge page. Reading is quicker if they had to come from the disk. If each took a
-    /// fault, the pages are small: then threads contend for the page tables, and a second mapping costs more than a copy.
+    /// fault, the pages are small: then threads contend for the page tables, and do better with a copy each.
     fn is_quicker(&self) -> bool {
         // SAFETY: zeros are a valid `rusage`, and the call only fills it.
         let usage = || unsafe {
@@ -70,8 +71,8 @@ impl MappedFile {
         let (start, before) = (self.map.len() / 2 / HUGE_PAGE * HUGE_PAGE, usage());
         std::hint::black_box([0, 1, 2, 3].map(|place| self.map[start + place * FAULT_BYTES]));
         let after = usage();
-        let is_mapped_once_by_one = rayon::current_num_threads() == 1 && self.map.len() <= KEPT_BYTES;
-        after.ru_majflt == before.ru_majflt && (is_mapped_once_by_one || after.ru_minflt - before.ru_minflt < 4)
+        let is_alone = rayon::current_num_threads() == 1;
+        after.ru_majflt == before.ru_majflt && (is_alone || after.ru_minflt - before.ru_minflt < 4)
     }
 }
 
@@ -80,17 +81,12 @@ impl Mapping for MappedFile {
         &self.map
     }
 
-    fn done_with(&self, range: Range<usize>) -> io::Result<()> {
+    fn confirm(&self) -> io::Result<()> {
         let is_page_lost = PAGE_LOST.swap(false, Ordering::SeqCst);
-        if self.file.metadata()?.len() < self.map.len() as u64 {
-            return Err(io::Error::other("the file shrank while it was being read"));
-        } else if is_page_lost {
-            return Err(io::Error::other("part of the file could not be read from its disk"));
+        match self.file.metadata()?.len() < self.map.len() as u64 {
+            true => Err(io::Error::other("the file shrank while it was being read")),
+            false if is_page_lost => Err(io::Error::other("part of the file could not be read from its disk")),
+            false => Ok(()),
         }
-        if self.map.len() <= KEPT_BYTES {
-            return Ok(());
-        }
-        // SAFETY: pages of a shared, read-only mapping come back as they were when they are next touched.
-        unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) }
     }
 }

@@ -137,7 +137,7 @@ impl Layout {
         source.mapped(self.bytes_of(frames).ok()?)
     }
 
-    /// Like [`Self::read`], but without a copy where there is a mapping, which must then be told when they are done with.
+    /// Like [`Self::read`], but without a copy where there is a mapping, which must then confirm them.
     pub fn lend<'a>(&'a self, frames: Range<usize>, buffer: &'a mut Buffer) -> Result<Stored<'a>> {
         match self.mapped(&frames) {
             Some((mapping, range)) => Ok(self.stored(&mapping.bytes()[range])),

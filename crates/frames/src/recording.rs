@@ -168,11 +168,11 @@ impl Recording {
                 ));
             }
         }
-        self.done_with(range).map(|()| done)
+        self.confirm(range).map(|()| done)
     }
 
-    fn done_with(&self, frames: Range<usize>) -> Result<()> {
-        Ok(self.layout.mapped(&frames).map_or(Ok(()), |(mapping, bytes)| mapping.done_with(bytes))?)
+    fn confirm(&self, frames: Range<usize>) -> Result<()> {
+        Ok(self.layout.mapped(&frames).map_or(Ok(()), |(mapping, _)| mapping.confirm())?)
     }
 }
 
@@ -211,7 +211,7 @@ impl Supply for Part<'_> {
     }
 
     fn confirm(&self) -> Result<()> {
-        self.recording.done_with(self.range.clone())
+        self.recording.confirm(self.range.clone())
     }
 
     async fn map<State, T: Send>(

@@ -34,8 +34,8 @@ pub trait Mapping: Send + Sync {
     /// The bytes.
     fn bytes(&self) -> &[u8];
 
-    /// Is told when some of them have been worked on, and fails if they may not have been the file's.
-    fn done_with(&self, range: Range<usize>) -> io::Result<()>;
+    /// Fails if the bytes that were worked on since the last call may not have been the file's.
+    fn confirm(&self) -> io::Result<()>;
 }
 
 impl Source {
