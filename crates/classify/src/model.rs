@@ -12,6 +12,17 @@ use crate::nets::{Init, Net, Pass, Sizes, Weights};
 use crate::{Card, Error, Feature, Result, file};
 
 /// A trained model, ready to run. Clones share their weights.
+///
+/// ```
+/// use weldscope_classify::Model;
+/// use weldscope_detect::Features;
+///
+/// let model = Model::builtin()?;
+/// let window = vec![Features::from([4.0, 10.0, 700.0, 1900.0, 0.0, 0.0]); model.card().window];
+/// assert!(model.out_of_range(&window).is_none());
+/// assert_eq!(model.predict(&[&window])?[0].probabilities.len(), model.card().defects.len());
+/// # Ok::<(), weldscope_classify::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Model {
     card: Card,

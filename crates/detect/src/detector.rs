@@ -3,6 +3,20 @@ use weldscope_frames::Supply;
 use crate::{Adapter, Cpu, Detection, Gpu, Plan, Result};
 
 /// Either back end, behind one interface.
+///
+/// ```
+/// use weldscope_detect::{CountRange, Detector, Plan, Setup};
+/// use weldscope_frames::{Encoding, Frames, Size};
+///
+/// let (size, encoding) = (Size::new(64, 48)?, Encoding::UNSIGNED);
+/// let mut words = vec![500; size.pixels()];
+/// words[20 * 64 + 30] = 900;
+///
+/// let plan = Plan::literal(Setup::PUBLISHED, size, encoding, CountRange::of_values([500.0, 9000.0], encoding)?)?;
+/// let found = pollster::block_on(Detector::cpu().detect(&plan, Frames::new(&words, size, encoding)))?;
+/// assert_eq!(found[0].spatters[0].rect.centre(), [30, 20]);
+/// # Ok::<(), weldscope_detect::Error>(())
+/// ```
 #[derive(Debug)]
 pub enum Detector {
     /// SIMD and threads.

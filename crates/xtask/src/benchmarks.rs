@@ -5,9 +5,11 @@ use crate::shell::{command, finish, run};
 
 /// Runs one of the scripts in `benches` against the release build.
 pub fn script(name: &str, args: &[String]) -> Result<()> {
-    install::peers()?;
+    // The peers are a large download, and the other scripts need only what the tests do.
+    let folder =
+        if ["compare", "gpu", "tracking"].contains(&name) { install::peers() } else { install::test_python() }?;
     run("cargo build --locked --release")?;
-    finish(command(&format!("target/peers/bin/python -B benches/{name}.py")).args(args))
+    finish(command(&format!("{folder}/bin/python -B benches/{name}.py")).args(args))
 }
 
 /// Software adapters hide races, so the shaders are held to the reference on this adapter before they are timed.

@@ -48,19 +48,25 @@ pub fn linters() -> Result<()> {
     }
     packages(&[("npm --version", "nodejs npm")])?;
     once_for("package-lock.json", "node_modules/.installed", || run("npm ci --no-audit --no-fund"))?;
+    test_python().map(drop)
+}
+
+/// Gives the environment's folder, as does [`peers`].
+pub fn test_python() -> Result<&'static str> {
     python("tests/requirements.txt", "target/venv")
 }
 
-pub fn peers() -> Result<()> {
+pub fn peers() -> Result<&'static str> {
     python("benches/requirements.txt", "target/peers")
 }
 
-fn python(requirements: &str, folder: &str) -> Result<()> {
+fn python(requirements: &str, folder: &'static str) -> Result<&'static str> {
     packages(&[("python3 -m ensurepip --version", "python3-venv")])?;
     once_for(requirements, &format!("{folder}/installed"), || {
         run(&format!("python3 -m venv {folder}"))?;
         run(&format!("{folder}/bin/python -m pip install --quiet --requirement {requirements}"))
-    })
+    })?;
+    Ok(folder)
 }
 
 pub fn programs_for_tests() -> Result<()> {
