@@ -6,7 +6,6 @@
 
 use std::fs::File;
 use std::io;
-
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -54,6 +54,9 @@ impl Recordings<'_> {
         settings: &Settings,
         rig: Option<&Rig>,
     ) -> Result<(Settings, Option<Findings>)> {
+        if rig.is_none() && settings.range.is_some() {
+            return Ok((settings.clone(), None));
+        }
         let Some(plans) = self.plans(settings, rig).await? else {
             let calibration = self.sample(settings).await?.calibrate().await?;
             return Ok((calibration.settings, Some(calibration.findings)));

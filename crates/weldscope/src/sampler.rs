@@ -42,6 +42,13 @@ fn spread(items: &[usize], count: usize) -> impl Iterator<Item = usize> {
     (0..count).map(move |index| items[(2 * index + 1) * items.len() / (2 * count)])
 }
 
+/// The probed frames with the laser off, and those with it on.
+fn off_and_on(probes: &[usize], heats: &[f64]) -> [Vec<usize>; 2] {
+    let mut kinds = [Vec::new(), Vec::new()];
+    probes.iter().zip(Calibration::welding(heats)).for_each(|(&frame, on)| kinds[usize::from(on)].push(frame));
+    kinds
+}
+
 impl Sampler {
     /// For a number of recordings. Of `given`, the range, the region and the scale are kept.
     pub fn new(recordings: usize, given: Settings) -> Self {
@@ -65,24 +72,18 @@ impl Sampler {
         recording.make_room_for(self.given.range);
         let (step, mut heats) = ((frames / LEAST_PROBES).clamp(1, WIDEST_STEP), Vec::new());
         let mut probes = Vec::from_iter((0..frames).step_by(step));
-        for is_closer_look in [false, true] {
-            // A few frames of a short weld could all be flares.
-            let on = probes.iter().zip(Calibration::welding(&heats)).filter(|(_, on)| *on).map(|(frame, _)| *frame);
-            let on: Vec<usize> = on.collect();
-            if is_closer_look && on.len() < FEW_PROBES {
-                let near =
-                    |frame: usize| (frame.saturating_sub(step - 1)..frames.min(frame + step)).step_by(step.div_ceil(4));
-                let more: BTreeSet<usize> = on.into_iter().flat_map(near).filter(|frame| frame % step != 0).collect();
-                probes.extend(more);
-            }
-            for &frame in &probes[heats.len()..] {
-                heats.push(Calibration::heat(recording.frames(frame..frame + 1).await?.get(0), &self.given)?);
-            }
+        self.probe(recording, &probes, &mut heats).await?;
+        let [_, on] = off_and_on(&probes, &heats);
+        // A few frames of a short weld could all be flares.
+        if on.len() < FEW_PROBES {
+            let near =
+                |frame: usize| (frame.saturating_sub(step - 1)..frames.min(frame + step)).step_by(step.div_ceil(4));
+            let more: BTreeSet<usize> = on.into_iter().flat_map(near).filter(|frame| frame % step != 0).collect();
+            probes.extend(more);
+            self.probe(recording, &probes, &mut heats).await?;
         }
-        let mut kinds = [Vec::new(), Vec::new()];
-        probes.into_iter().zip(Calibration::welding(&heats)).for_each(|(frame, on)| kinds[usize::from(on)].push(frame));
-        let ([off, on], wanted) =
-            (kinds, (Calibration::samples_wanted(size) / self.offered.min(MOST_RECORDINGS)).max(1));
+        let [off, on] = off_and_on(&probes, &heats);
+        let wanted = (Calibration::samples_wanted(size) / self.offered.min(MOST_RECORDINGS)).max(1);
         let of_off = (wanted / 3).max(wanted.saturating_sub(on.len())).min(off.len());
         let mut chosen: Vec<usize> = spread(&off, of_off).chain(spread(&on, wanted - of_off)).collect();
         chosen.sort_unstable();
@@ -92,6 +93,14 @@ impl Sampler {
             words.extend_from_slice(recording.frames(frame..frame + 1).await?.get(0).words);
         }
         self.taken.push((words, recording.encoding().await?));
+        Ok(())
+    }
+
+    /// Adds the heat of each probe that has none yet.
+    async fn probe(&self, recording: &mut Recording, probes: &[usize], heats: &mut Vec<f64>) -> Result<()> {
+        for &frame in &probes[heats.len()..] {
+            heats.push(Calibration::heat(recording.frames(frame..frame + 1).await?.get(0), &self.given)?);
+        }
         Ok(())
     }
 

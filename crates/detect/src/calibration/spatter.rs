@@ -49,7 +49,6 @@ pub(super) async fn threshold_above_texture(plan: &Plan, samples: Frames<'_>, ba
     samples.iter().for_each(|frame| words.extend(frame.words.iter().map(|word| !(word ^ flip))));
     let (mut bright, mut dark) = (plan.clone(), plan.clone());
     // The background keeps its place in the range, and the pool, now dark, is kept out by hand.
-
     let lo = f64::from(65535 - 2 * i32::from(background) + plan.range.lo());
     dark.range =
         CountRange::of_values([lo, lo + f64::from(plan.range.span())], Encoding::UNSIGNED).unwrap_or(plan.range);
