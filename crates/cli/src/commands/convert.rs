@@ -38,12 +38,13 @@ fn stream(path: &Path, mut recording: Recording) -> Result<()> {
 }
 
 pub fn file(args: &Convert) -> Result<()> {
-    if args.out == Path::new("-") {
-        return stream(&args.input, inputs::open_for_one_pass(&args.input, args.size)?);
-    }
     let recording = inputs::open_for_one_pass(&args.input, args.size)?;
     let Info { missing_frames: missing, false_colour, .. } = *recording.info();
-    save(recording, &args.input, PendingFile::new(&args.out, slice::from_ref(&args.input))?)?;
+    if args.out == Path::new("-") {
+        stream(&args.input, recording)?;
+    } else {
+        save(recording, &args.input, PendingFile::new(&args.out, slice::from_ref(&args.input))?)?;
+    }
     if false_colour {
         terminal::message(&format!("warning: {}: {FALSE_COLOUR}", args.input.display()));
     }
