@@ -47,18 +47,6 @@ fn source(path: &Path) -> io::Result<Source> {
     Ok(Source::new(file, size))
 }
 
-#[cfg(target_os = "linux")]
-fn mapped_source(path: &Path) -> io::Result<Source> {
-    let file = File::open(path)?;
-
-    let (size, mapping) = (file.metadata()?.len(), crate::mapped::MappedFile::new(&file));
-    let source = Source::new(file, size);
-    Ok(mapping.into_iter().fold(source, Source::with_mapping))
-}
-
-#[cfg(not(target_os = "linux"))]
-use source as mapped_source;
-
 fn open_folder(folder: &Path) -> Result<Recording> {
     let mut members = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -82,7 +70,7 @@ pub fn open_for_one_pass(path: &Path, size: Option<Size>) -> Result<Recording> {
             return open_folder(path);
         }
         ensure_regular(path)?;
-        match Recording::open_or_raw(&mapped_source(path)?, size) {
+        match Recording::open_or_raw(&source(path)?, size) {
             Err(Error::Video) => video::open(path),
             Err(unknown @ Error::UnknownFormat) => bail!("{unknown} with --size"),
             opened => Ok(opened?),

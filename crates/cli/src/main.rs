@@ -8,8 +8,6 @@ mod commands;
 mod data_folder;
 mod detection;
 mod inputs;
-#[cfg(target_os = "linux")]
-mod mapped;
 mod outputs;
 mod race;
 mod setups;

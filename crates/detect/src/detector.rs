@@ -66,10 +66,7 @@ impl Detector {
     pub async fn detect(&mut self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
         match self {
             Self::Cpu(cpu) => cpu.detect(plan, frames).await,
-            Self::Gpu(gpu) => {
-                let found = gpu.detect(plan, frames.frames().await?).await?;
-                Ok(frames.confirm().map(|()| found)?)
-            }
+            Self::Gpu(gpu) => gpu.detect(plan, frames.frames().await?).await,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::supply::map_indexes;
-use crate::{Buffer, Encoding, Error, Frames, Info, Mapping, Result, Source};
+use crate::{Buffer, Encoding, Error, Frames, Info, Result, Source};
 
 /// A header that promises this much more than its file holds is wrong, and not cut off.
 const MAX_MISSING_BYTES: u64 = 1_000_000_000_000;
@@ -129,20 +129,6 @@ impl Layout {
 
     pub fn stored<'a>(&'a self, bytes: &'a [u8]) -> Stored<'a> {
         Stored { bytes, stride: self.stride(), info: &self.info }
-    }
-
-    /// Where plain frames lie in a mapping, if there is one.
-    pub fn mapped(&self, frames: &Range<usize>) -> Option<(&dyn Mapping, Range<usize>)> {
-        let Storage::Even { source, .. } = &self.storage else { return None };
-        source.mapped(self.bytes_of(frames).ok()?)
-    }
-
-    /// Like [`Self::read`], but without a copy where there is a mapping, which must then confirm them.
-    pub fn lend<'a>(&'a self, frames: Range<usize>, buffer: &'a mut Buffer) -> Result<Stored<'a>> {
-        match self.mapped(&frames) {
-            Some((mapping, range)) => Ok(self.stored(&mapping.bytes()[range])),
-            None => self.read(frames, buffer),
-        }
     }
 
     pub fn read<'a>(&'a self, frames: Range<usize>, buffer: &'a mut Buffer) -> Result<Stored<'a>> {

@@ -33,6 +33,6 @@ pub use info::{Format, Info, Planck};
 pub use positioned_io::ReadAt;
 pub use recording::{Part, Recording};
 pub use sample::{Kind, Sample};
-pub use source::{Buffer, Mapping, Source, Stream};
+pub use source::{Buffer, Source, Stream};
 pub use store::{Decoder, FrameStore};
 pub use supply::{Supply, map_indexes};

@@ -154,7 +154,7 @@ impl Recording {
         let mut done = Vec::with_capacity(range.len());
         if is_shared {
             let on_thread = |(buffer, state): &mut (Buffer, State), group| {
-                layout.lend(frames_of(group), buffer).map(|stored| work(state, stored))
+                layout.read(frames_of(group), buffer).map(|stored| work(state, stored))
             };
             for results in map_indexes(groups, || (Buffer::default(), scratch()), on_thread) {
                 done.append(&mut results?);
@@ -168,11 +168,7 @@ impl Recording {
                 ));
             }
         }
-        self.confirm(range).map(|()| done)
-    }
-
-    fn confirm(&self, frames: Range<usize>) -> Result<()> {
-        Ok(self.layout.mapped(&frames).map_or(Ok(()), |(mapping, _)| mapping.confirm())?)
+        Ok(done)
     }
 }
 
@@ -202,16 +198,7 @@ pub struct Part<'a> {
 
 impl Supply for Part<'_> {
     async fn frames(&mut self) -> Result<Frames<'_>> {
-        if self.recording.layout.mapped(&self.range).is_none() {
-            return self.recording.frames(self.range.clone()).await;
-        }
-        let encoding = self.recording.encoding().await?;
-        let Recording { layout, buffer, words, .. } = self.recording;
-        Ok(layout.lend(self.range.clone(), buffer)?.frames(encoding, words))
-    }
-
-    fn confirm(&self) -> Result<()> {
-        self.recording.confirm(self.range.clone())
+        self.recording.frames(self.range.clone()).await
     }
 
     async fn map<State, T: Send>(

@@ -16,7 +16,6 @@ pub(crate) const MAX_WHOLE_BYTES: u64 = 512 << 20;
 #[derive(Clone)]
 pub struct Source {
     reader: Arc<dyn ReadAt + Send + Sync>,
-    mapping: Option<Arc<dyn Mapping>>,
     pub(crate) start: u64,
     size: u64,
     /// Whether going back is slow, so that threads should not take turns.
@@ -29,30 +28,10 @@ pub trait Stream: Send {
     fn read(&mut self, range: Range<u64>) -> Pin<Box<dyn Future<Output = io::Result<&[u8]>> + '_>>;
 }
 
-/// All of a [`Source`]'s bytes in memory, as a mapped file's are.
-pub trait Mapping: Send + Sync {
-    /// The bytes.
-    fn bytes(&self) -> &[u8];
-
-    /// Fails if the bytes that were worked on since the last call may not have been the file's.
-    fn confirm(&self) -> io::Result<()>;
-}
-
 impl Source {
     /// A reader that holds `size` bytes.
     pub fn new(reader: impl ReadAt + Send + Sync + 'static, size: u64) -> Self {
-        Self { reader: Arc::new(reader), mapping: None, start: 0, size, in_order: false }
-    }
-
-    /// Lets a [`crate::Part`] lend plain pixels without copying them.
-    pub fn with_mapping(self, mapping: impl Mapping + 'static) -> Self {
-        let is_whole = mapping.bytes().len() as u64 >= self.start + self.size;
-        Self { mapping: is_whole.then(|| Arc::new(mapping) as _), ..self }
-    }
-
-    /// The mapping, and the place in it of a range of this source.
-    pub(crate) fn mapped(&self, range: Range<u64>) -> Option<(&dyn Mapping, Range<usize>)> {
-        Some((self.mapping.as_deref()?, (self.start + range.start) as usize..(self.start + range.end) as usize))
+        Self { reader: Arc::new(reader), start: 0, size, in_order: false }
     }
 
     /// The length in bytes.

@@ -3,13 +3,8 @@ use crate::{Frame, Frames, Result};
 /// A batch of frames, which may not have been read yet.
 #[expect(async_fn_in_trait, reason = "a browser's futures are not Send, so no bound could be named")]
 pub trait Supply {
-    /// All the frames at once. What is made of them holds only after [`Self::confirm`].
+    /// All the frames at once.
     async fn frames(&mut self) -> Result<Frames<'_>>;
-
-    /// Fails if the file changed under the frames that were lent.
-    fn confirm(&self) -> Result<()> {
-        Ok(())
-    }
 
     /// Maps each frame, on rayon's pool where there are threads. `scratch` makes a worker's own state.
     async fn map<State, T: Send>(
