@@ -1,53 +1,9 @@
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use weldscope_detect::{Sensor, Settings, Setup};
-use weldscope_frames::Size;
+use weldscope_detect::Setup;
 
-use crate::{Architecture, Envelope, Feature, Scaling};
-
-/// The camera and the detection that a model's features came from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rig {
-    /// The frame size.
-    pub size: Size,
-    /// Frames a second, if known.
-    pub fps: Option<f64>,
-    /// The detection's constants.
-    pub setup: Setup,
-    /// The grey range of all its recordings. Without one, each recording uses its own.
-    pub range: Option<[f64; 2]>,
-    /// The camera's stuck pixels and fixed pattern, if it was calibrated.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sensor: Option<Arc<Sensor>>,
-    /// What a pixel spans on the workpiece, if the user said.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mm_per_pixel: Option<f64>,
-}
-
-impl Rig {
-    /// The paper's rig.
-    pub const PUBLISHED: Self = Self {
-        size: Size::PUBLISHED,
-        fps: Some(150.0),
-        setup: Setup::PUBLISHED,
-        range: None,
-        sensor: None,
-        mm_per_pixel: None,
-    };
-
-    /// The detection that gives its features.
-    pub fn settings(&self) -> Settings {
-        let Self { setup, range, mm_per_pixel, .. } = *self;
-        Settings { setup, range, mm_per_pixel, sensor: self.sensor.clone(), literal: false }
-    }
-
-    /// Whether a frame rate is the rig's, allowing for a few dropped frames. An unknown rate is taken to be.
-    pub fn has_rate(&self, fps: Option<f64>) -> bool {
-        self.fps.zip(fps).is_none_or(|(own, other)| (other / own - 1.0).abs() <= 0.05)
-    }
-}
+use crate::{Architecture, Envelope, Feature, Rig, Scaling};
 
 /// How well a defect was predicted on welds that were held out of training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -141,8 +97,9 @@ impl Card {
 
     /// The earliest version that can hold it, so that earlier releases open what they can.
     pub(crate) fn format_version(&self) -> u64 {
-        let Setup { confirm_peaks, region, zone_threshold, .. } = self.rig.setup;
-        let is_calibrated = confirm_peaks || region.is_some() || zone_threshold > 255 || self.rig.sensor.is_some();
+        let Setup { confirm_peaks, region, zone_threshold, .. } = self.rig.settings.setup;
+        let is_calibrated =
+            confirm_peaks || region.is_some() || zone_threshold > 255 || self.rig.settings.sensor.is_some();
         1 + u64::from(is_calibrated || self.envelope.is_some())
     }
 
@@ -174,7 +131,7 @@ impl Card {
             ("scaling", self.scaling.fits(self.features.len())),
             ("defects", within(self.defects.len(), Self::MAX_DEFECTS)),
             ("thresholds", self.defects.iter().all(|defect| is_share(defect.threshold))),
-            ("setup", self.rig.settings().validate().is_ok()),
+            ("setup", self.rig.settings.validate().is_ok()),
             ("frame rate", self.rig.fps.is_none_or(|fps| (1e-5..1e7).contains(&fps))),
         ];
         checks.into_iter().find(|(_, sound)| !sound).map(|(part, _)| part)

@@ -12,12 +12,14 @@ mod inputs;
 mod model;
 mod nets;
 mod ops;
+mod rig;
 #[cfg(feature = "train")]
 pub mod train;
 
-pub use card::{Card, Defect, Rig, Skill};
+pub use card::{Card, Defect, Skill};
 pub use envelope::{Departure, Envelope, Limit};
 pub use error::{Error, Result};
 pub use inputs::{Feature, Scaling, is_welding};
 pub use model::{Model, OutOfRange, Prediction};
 pub use nets::Architecture;
+pub use rig::Rig;

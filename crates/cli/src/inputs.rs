@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail, ensure};
 
 use weldscope::frames::{Error, Member, Recording, Size, Source};
 
-use crate::spill::Spill;
 use crate::terminal::file_name;
 use crate::video;
 
@@ -60,7 +59,7 @@ fn open_folder(folder: &Path) -> Result<Recording> {
 
 /// Opens a file of any format, or a folder of frames. `size` is that of raw frames.
 pub fn open_recording(path: &Path, size: Option<Size>) -> Result<Recording> {
-    Ok(open_for_one_pass(path, size)?.with_store(Spill::default()))
+    open_for_one_pass(path, size)
 }
 
 /// Like [`open_recording`], but no decoded frame is kept.

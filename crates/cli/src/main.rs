@@ -11,7 +11,6 @@ mod inputs;
 mod outputs;
 mod race;
 mod setups;
-mod spill;
 mod terminal;
 mod video;
 mod watch;

@@ -46,7 +46,7 @@ pub fn read(paths: &[PathBuf], settings: Settings, is_default: bool, options: &D
         }
         Ok(block_on(recordings.above_all_noise(options.overriding(settings)?))?)
     })?;
-    assumed.sensor = shared.sensor.clone();
+    assumed.settings.sensor = shared.sensor.clone();
 
     let mut extractor = Extractor::new(options)?;
     let read = |path: &PathBuf| {

@@ -1,6 +1,8 @@
 use weldscope_frames::Supply;
 
-use crate::{Adapter, Cpu, Detection, Gpu, Plan, Result};
+#[cfg(feature = "gpu")]
+use crate::{Adapter, Gpu};
+use crate::{Cpu, Detection, Plan, Result};
 
 /// Either back end, behind one interface.
 ///
@@ -22,6 +24,7 @@ pub enum Detector {
     /// SIMD and threads.
     Cpu(Cpu),
     /// WGSL compute shaders.
+    #[cfg(feature = "gpu")]
     Gpu(Box<Gpu>),
 }
 
@@ -32,24 +35,31 @@ impl Detector {
     }
 
     /// The GPU back end on the best adapter, which may be a software one.
+    /// Without the feature `gpu`, there is none.
     pub async fn gpu() -> Result<Self> {
-        Ok(Self::Gpu(Box::new(Gpu::new(Adapter::find().await?).await?)))
+        #[cfg(feature = "gpu")]
+        return Ok(Self::Gpu(Box::new(Gpu::new(Adapter::find().await?).await?)));
+        #[cfg(not(feature = "gpu"))]
+        Err(crate::Error::NoAdapter)
     }
 
     /// The GPU back end if there is a hardware adapter that works, and otherwise the CPU's.
     pub async fn hardware_gpu_or_cpu() -> Self {
-        match Adapter::find().await {
-            Ok(adapter) if !adapter.is_software() => {
-                Gpu::new(adapter).await.map_or_else(|_| Self::cpu(), |gpu| Self::Gpu(Box::new(gpu)))
-            }
-            _ => Self::cpu(),
+        #[cfg(feature = "gpu")]
+        if let Ok(adapter) = Adapter::find().await
+            && !adapter.is_software()
+            && let Ok(gpu) = Gpu::new(adapter).await
+        {
+            return Self::Gpu(Box::new(gpu));
         }
+        Self::cpu()
     }
 
     /// `cpu` or `gpu`.
     pub fn backend(&self) -> &'static str {
         match self {
             Self::Cpu(_) => "cpu",
+            #[cfg(feature = "gpu")]
             Self::Gpu(_) => "gpu",
         }
     }
@@ -58,15 +68,17 @@ impl Detector {
     pub fn adapter(&self) -> String {
         match self {
             Self::Cpu(cpu) => cpu.to_string(),
+            #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => gpu.adapter().to_string(),
         }
     }
 
     /// Finds the zone and the spatters of each frame.
-    pub async fn detect(&mut self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
+    pub async fn detect(&mut self, plan: &Plan, frames: impl Supply) -> Result<Vec<Detection>> {
         match self {
             Self::Cpu(cpu) => cpu.detect(plan, frames).await,
-            Self::Gpu(gpu) => gpu.detect(plan, frames.frames().await?).await,
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => gpu.detect(plan, frames).await,
         }
     }
 }

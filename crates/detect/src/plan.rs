@@ -4,7 +4,7 @@ use std::sync::Arc;
 use weldscope_frames::{Encoding, Frames, Size};
 
 use crate::stuck::StuckPixels;
-use crate::{Error, Filter, Rect, Result, Settings, Setup, Survey};
+use crate::{Error, Filter, NoiseProfile, Rect, Result, Settings, Setup};
 
 /// A threshold this many noise deviations high is left alone, so that a clean recording keeps its setup.
 const CLEAR_OF_NOISE: f64 = 5.0;
@@ -118,7 +118,7 @@ impl Plan {
     }
 
     /// Repairs the stuck pixels that a survey found, and lifts the thresholds if they lie in its noise.
-    pub fn guarded_by(mut self, survey: &Survey) -> Self {
+    pub fn adapted_to(mut self, survey: &NoiseProfile) -> Self {
         self.stuck.extend(survey.stuck.indexes());
         let noise = self.range.in_greys(survey.noise);
         let (clear, raised) = match self.setup.confirm_peaks {

@@ -2,7 +2,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use weldscope_frames::{Frame, Supply};
 
-use crate::{CountRange, Result, Survey};
+use crate::{CountRange, NoiseProfile, Result};
 
 /// Finds the least and the greatest count of a recording, batch by batch.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,7 @@ pub struct RangeScan {
 
 impl RangeScan {
     /// Takes in a batch. With a survey, stuck pixels, lone outlying ones and blank frames are left out.
-    pub async fn push(&mut self, mut frames: impl Supply, survey: Option<&Survey>) -> Result<()> {
+    pub async fn push(&mut self, mut frames: impl Supply, survey: Option<&NoiseProfile>) -> Result<()> {
         let (known, level) = (self.ends.or(survey.map(|survey| [survey.background; 2])), Level::new());
         let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| take_in(level, frame, survey, ends);
         let widened = frames.map(|| known, widen_worker).await?;
@@ -28,7 +28,7 @@ impl RangeScan {
 }
 
 /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
-fn take_in(level: Level, frame: Frame<'_>, survey: Option<&Survey>, ends: &mut Option<[u16; 2]>) -> [u16; 2] {
+fn take_in(level: Level, frame: Frame<'_>, survey: Option<&NoiseProfile>, ends: &mut Option<[u16; 2]>) -> [u16; 2] {
     let ends = ends.get_or_insert([frame.count(0); 2]);
     if survey.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
         dispatch!(level, simd => widen(simd, frame, survey, ends));
@@ -38,7 +38,7 @@ fn take_in(level: Level, frame: Frame<'_>, survey: Option<&Survey>, ends: &mut O
 
 /// Few blocks hold a new extreme, so the rest cost one subtraction and one maximum a vector.
 #[simd]
-fn widen<S: Simd>(simd: S, frame: Frame<'_>, survey: Option<&Survey>, ends: &mut [u16; 2]) {
+fn widen<S: Simd>(simd: S, frame: Frame<'_>, survey: Option<&NoiseProfile>, ends: &mut [u16; 2]) {
     const BLOCK: usize = 256;
     let (blocks, rest) = frame.words.as_chunks::<BLOCK>();
     for (at, block) in blocks.iter().enumerate() {
@@ -56,7 +56,12 @@ fn widen<S: Simd>(simd: S, frame: Frame<'_>, survey: Option<&Survey>, ends: &mut
 }
 
 #[inline(never)]
-fn widen_by_pixel(frame: Frame<'_>, indexes: std::ops::Range<usize>, survey: Option<&Survey>, [lo, hi]: &mut [u16; 2]) {
+fn widen_by_pixel(
+    frame: Frame<'_>,
+    indexes: std::ops::Range<usize>,
+    survey: Option<&NoiseProfile>,
+    [lo, hi]: &mut [u16; 2],
+) {
     for index in indexes {
         let count = frame.count(index);
         if (count < *lo || count > *hi)

@@ -21,7 +21,6 @@ mod layout;
 mod recording;
 mod sample;
 mod source;
-mod store;
 mod supply;
 
 pub use colour::Greyed;
@@ -31,8 +30,7 @@ pub use formats::series::Member;
 pub use frame::{Encoding, Frame, Frames, Size};
 pub use info::{Format, Info, Planck};
 pub use positioned_io::ReadAt;
-pub use recording::{Part, Recording};
+pub use recording::{Part, Recording, evenly_spaced};
 pub use sample::{Kind, Sample};
 pub use source::{Buffer, Source, Stream};
-pub use store::{Decoder, FrameStore};
 pub use supply::{Supply, map_indexes};

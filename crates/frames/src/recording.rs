@@ -5,12 +5,17 @@ use crate::layout::{Layout, Storage, Stored};
 use crate::sample::Span;
 use crate::supply::map_indexes;
 use crate::{
-    Buffer, Encoding, Error, Format, Frame, FrameStore, Frames, Info, Member, Result, Sample, Size, Source, Stream,
-    Supply, formats,
+    Buffer, Encoding, Error, Format, Frame, Frames, Info, Member, Result, Sample, Size, Source, Stream, Supply, formats,
 };
 
 /// What a thread reads at once: little enough to be worked on while it is still in that core's own cache.
 const CACHED_BYTES: usize = 256 << 10;
+
+/// The middles of `count` equal parts of `0..total`, or all of it if it is shorter.
+pub fn evenly_spaced(total: usize, count: usize) -> impl ExactSizeIterator<Item = usize> {
+    let count = count.min(total);
+    (0..count).map(move |part| ((2 * part + 1) as u64 * total as u64 / (2 * count) as u64) as usize)
+}
 
 /// An open recording, from which any frames can be read in any order.
 pub struct Recording {
@@ -75,9 +80,9 @@ impl Recording {
         self
     }
 
-    /// Decodes frames through a store, so that later passes can be quicker.
-    pub fn with_store(self, store: impl FrameStore) -> Self {
-        Self { layout: self.layout.through(store), ..self }
+    /// Whether its frames can be had quickly only from first to last, as those of one compressed stream can.
+    pub fn is_sequential(&self) -> bool {
+        self.layout.in_order()
     }
 
     /// What the recording holds.
@@ -122,6 +127,16 @@ impl Recording {
     pub async fn frames(&mut self, range: Range<usize>) -> Result<Frames<'_>> {
         let encoding = self.encoding().await?;
         Ok(read(&self.layout, &mut self.stream, &mut self.buffer, range).await?.frames(encoding, &mut self.words))
+    }
+
+    /// Copies the words of some frames, end to end.
+    pub async fn gather(&mut self, indexes: impl IntoIterator<Item = usize>) -> Result<Vec<u16>> {
+        let indexes = indexes.into_iter();
+        let mut words = Vec::with_capacity(indexes.size_hint().0 * self.info().size.pixels());
+        for index in indexes {
+            words.extend_from_slice(self.frames(index..index + 1).await?.get(0).words);
+        }
+        Ok(words)
     }
 
     /// Some frames, to be read when they are worked on.

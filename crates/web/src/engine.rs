@@ -117,7 +117,9 @@ impl Engine {
     /// Reads a setup file, and gives its settings as JSON.
     pub fn read_setup(&mut self, file: &File) -> Result<String, JsError> {
         let settings = parse_whole(file, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes)))?;
-        Ok(self.sensors.write(&Settings { range: settings.range.or(self.model.card().rig.range), ..settings })?)
+        Ok(self
+            .sensors
+            .write(&Settings { range: settings.range.or(self.model.card().rig.settings.range), ..settings })?)
     }
 
     /// Opens one file, and says what it is: a `recording`, a `table` of features, or `unknown`.

@@ -147,7 +147,7 @@ impl Analysis {
                 envelope: card.envelope.clone(),
                 window: card.window,
                 training_welds: card.training_welds,
-                rig: Rig { sensor: None, ..card.rig.clone() },
+                rig: Rig { settings: weldscope_detect::Settings { sensor: None, ..card.rig.settings() }, ..card.rig },
                 defects: judge.rules.clone(),
             },
         };

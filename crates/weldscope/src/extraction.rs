@@ -1,5 +1,5 @@
 use weldscope_classify::Rig;
-use weldscope_detect::{CountRange, Detection, Detector, Features, Plan, RangeScan, Settings, Survey};
+use weldscope_detect::{CountRange, Detection, Detector, Features, NoiseProfile, Plan, RangeScan, Settings};
 use weldscope_frames::{Encoding, Frame, Frames, Info, Recording};
 
 use crate::guard::{TOO_NOISY, other_camera};
@@ -33,7 +33,7 @@ impl Batch {
 enum Phase {
     /// With the share that is done.
     Measure(f64),
-    Scan(Option<Survey>, RangeScan),
+    Scan(Option<NoiseProfile>, RangeScan),
     Detect(Plan),
 }
 
@@ -155,26 +155,26 @@ impl Extraction {
         Ok(true)
     }
 
-    async fn plan_of(&mut self, settings: &Settings, survey: Option<Survey>) -> Result<Plan> {
+    async fn plan_of(&mut self, settings: &Settings, survey: Option<NoiseProfile>) -> Result<Plan> {
         let encoding = self.recording.encoding().await?;
         let fixed = settings.range.map(|range| CountRange::of_values(range, encoding)).transpose()?;
         let range = fixed.or(self.own_range).ok_or_else(|| Error::Invalid("the range is not known yet".into()))?;
         let plan = Plan::new(settings, self.info().size, encoding, range)?;
-        Ok(if let Some(survey) = &survey { plan.guarded_by(survey) } else { plan })
+        Ok(if let Some(survey) = &survey { plan.adapted_to(survey) } else { plan })
     }
 
     /// The literal method makes none.
-    async fn survey(&mut self, settings: &Settings) -> Result<Option<Survey>> {
+    async fn survey(&mut self, settings: &Settings) -> Result<Option<NoiseProfile>> {
         if settings.literal {
             return Ok(None);
         }
         let Info { size, frames, .. } = *self.info();
-        let samples = Survey::frames_to_sample(frames, size);
+        let samples = weldscope_frames::evenly_spaced(frames, NoiseProfile::samples_wanted(size));
         let mut words = Vec::with_capacity(samples.len() * size.pixels());
         for frame in samples {
             words.extend_from_slice(self.recording.frames(frame..frame + 1).await?.get(0).words);
         }
-        Ok(Some(Survey::new(Frames::new(&words, size, self.recording.encoding().await?), settings)))
+        Ok(Some(NoiseProfile::new(Frames::new(&words, size, self.recording.encoding().await?), settings)))
     }
 
     /// Does one step. Batches are empty until the plan is made, and there is none after the last frame.

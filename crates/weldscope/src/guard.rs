@@ -39,17 +39,17 @@ pub(crate) fn other_rig(input: &Input, rig: &Rig) -> Vec<String> {
     let Some(origin) = input.origin.as_ref().filter(|_| reasons.is_empty()) else { return reasons };
     if input.detection.as_ref().is_some_and(|detection| detection.raised_for_noise) {
         reasons.push(TOO_NOISY.into());
-    } else if origin.setup != rig.setup {
+    } else if origin.setup != rig.settings.setup {
         reasons.push(format!(
             "The features were made with the setup {}, but the model knows only {}. Use the model's own.",
-            origin.setup, rig.setup
+            origin.setup, rig.settings.setup
         ));
     } else if origin.pattern != rig.settings().pattern_checksum() {
         reasons.push(
             "The features were not made with the fixed pattern of the model's setup. Use the model's own.".into(),
         );
     }
-    if let Some([lo, hi]) = rig.range.filter(|&range| origin.fixed_range != Some(range)) {
+    if let Some([lo, hi]) = rig.settings.range.filter(|&range| origin.fixed_range != Some(range)) {
         reasons.push(format!(
             "The features were not made with the model's grey range, {lo} to {hi}. Use the model's own."
         ));
@@ -60,7 +60,7 @@ pub(crate) fn other_rig(input: &Input, rig: &Rig) -> Vec<String> {
 /// A model that was trained on each recording's own range is misled by a fixed one far from it: too wide a range looks
 /// just like incomplete penetration.
 pub(crate) fn misleading_range(input: &Input, rig: &Rig, hottest: Option<f64>) -> Option<String> {
-    let [lo, hi] = input.origin.as_ref()?.fixed_range.filter(|_| rig.range.is_none())?;
+    let [lo, hi] = input.origin.as_ref()?.fixed_range.filter(|_| rig.settings.range.is_none())?;
     let hottest = hottest?;
     let ratio = (hottest - lo) / (hi - lo);
     (!(RANGE_TOLERANCE.recip()..=RANGE_TOLERANCE).contains(&ratio)).then(|| {

@@ -80,14 +80,7 @@ impl Recordings<'_> {
 pub fn assumed_rig(settings: &Settings, size: Option<Size>, fps: Option<f64>) -> Rig {
     let size = size.or(settings.sensor.as_ref().map(|sensor| sensor.size())).unwrap_or(Rig::PUBLISHED.size);
     let fps = fps.or(Rig::PUBLISHED.fps.filter(|_| size == Rig::PUBLISHED.size));
-    Rig {
-        size,
-        fps,
-        setup: settings.setup,
-        range: settings.range,
-        sensor: settings.sensor.clone(),
-        mm_per_pixel: settings.mm_per_pixel,
-    }
+    Rig::new(size, fps, settings.clone())
 }
 
 /// The one rig that all inputs come from. Tables that do not say are taken to come from `assumed`, whose sensor is also
@@ -96,18 +89,9 @@ pub fn common_rig(inputs: &[Input], assumed: &Rig) -> Result<Rig> {
     let own_pattern = assumed.settings().pattern_checksum();
     let rig_of = |input: &Input| match &input.origin {
         Some(origin) => {
-            let sensor = assumed.sensor.clone().filter(|sensor| sensor.size() == origin.size);
-            (
-                Rig {
-                    size: origin.size,
-                    fps: input.fps,
-                    setup: origin.setup,
-                    range: origin.fixed_range,
-                    sensor,
-                    ..*assumed
-                },
-                origin.pattern,
-            )
+            let sensor = assumed.settings.sensor.clone().filter(|sensor| sensor.size() == origin.size);
+            let settings = Settings { setup: origin.setup, range: origin.fixed_range, sensor, ..assumed.settings };
+            (Rig::new(origin.size, input.fps, settings), origin.pattern)
         }
         None => (Rig { fps: input.fps.or(assumed.fps), ..assumed.clone() }, own_pattern),
     };
@@ -122,8 +106,8 @@ pub fn common_rig(inputs: &[Input], assumed: &Rig) -> Result<Rig> {
         let differences = [
             ("frame size", other.size != rig.size, ""),
             ("frame rate", !rig.has_rate(other.fps), ""),
-            ("setup", other.setup != rig.setup || other_pattern != pattern, REMEDY),
-            ("range", other.range != rig.range, REMEDY),
+            ("setup", other.settings.setup != rig.settings.setup || other_pattern != pattern, REMEDY),
+            ("range", other.settings.range != rig.settings.range, REMEDY),
         ];
         if let Some((what, _, remedy)) = differences.into_iter().find(|(_, differs, _)| *differs) {
             let (a, b) = (&first.name, &input.name);

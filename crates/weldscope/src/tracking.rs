@@ -1,5 +1,5 @@
 use serde::Serialize;
-use weldscope_detect::{Features, Link, Track, Tracker};
+use weldscope_detect::{Features, Sighting, Track, Tracker};
 use weldscope_frames::{Encoding, Size};
 
 use crate::{Batch, output};
@@ -8,7 +8,7 @@ use crate::{Batch, output};
 #[derive(Debug)]
 pub struct Tracking {
     tracker: Tracker,
-    links: Vec<Link>,
+    links: Vec<Sighting>,
     tracks: Vec<Track>,
     encoding: Encoding,
 }
@@ -26,7 +26,7 @@ impl Tracking {
     }
 
     /// Like [`Self::push`], but gives the links themselves.
-    pub fn link(&mut self, batch: &Batch) -> &[Link] {
+    pub fn link(&mut self, batch: &Batch) -> &[Sighting] {
         self.links.clear();
         for detection in &batch.detections {
             self.encoding = batch.encoding;

@@ -10,9 +10,9 @@ use serde::Serialize;
 use weldscope_frames::{Frame, Frames, Size};
 
 use self::pool::Pool;
+use crate::noise_profile::{MOST_PIXELS, peak_noise};
 use crate::plan::{PEAK_THRESHOLD, POOL_DEVIATIONS};
-use crate::survey::{MOST_PIXELS, peak_noise};
-use crate::{CountRange, Cpu, Plan, Result, Sensor, Settings, Setup, Survey};
+use crate::{CountRange, Cpu, NoiseProfile, Plan, Result, Sensor, Settings, Setup};
 
 /// The grey scale spans this many deviations of the noise, so that rounding to grey adds little to it.
 const RANGE_DEVIATIONS: f64 = 400.0;
@@ -82,7 +82,7 @@ impl Calibration {
         let (size, encoding) = (samples.size(), samples.encoding());
         let region = given.setup.region_in(size)?;
         let plain = Settings { setup: Setup { region: given.setup.region, ..Setup::PUBLISHED }, ..Settings::default() };
-        let survey = Survey::new(samples, &plain);
+        let survey = NoiseProfile::new(samples, &plain);
         let (mut words, mut scratch) = (Vec::with_capacity(samples.len() * size.pixels()), Vec::new());
         samples.iter().for_each(|frame| words.extend_from_slice(survey.stuck.repaired(frame, &mut scratch).words));
         let repaired = Frames::new(&words, size, encoding);

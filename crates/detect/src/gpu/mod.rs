@@ -9,7 +9,7 @@ mod shared;
 
 use std::sync::{Arc, OnceLock};
 
-use weldscope_frames::{Frames, Size, map_indexes};
+use weldscope_frames::{Frames, Size, Supply, map_indexes};
 use weldscope_shaders::STAGES;
 
 pub use self::adapter::Adapter;
@@ -88,8 +88,8 @@ impl Gpu {
         self.failure.get().map_or(Ok(()), |cause| Err(failed(cause)))
     }
 
-    pub(crate) async fn detect(&mut self, plan: &Plan, frames: Frames<'_>) -> Result<Vec<Detection>> {
-        self.detect_in(Mode::Usual, plan, frames).await
+    pub(crate) async fn detect(&mut self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
+        self.detect_in(Mode::Usual, plan, frames.frames().await?).await
     }
 
     async fn detect_in(&mut self, mode: Mode<'_>, plan: &Plan, frames: Frames<'_>) -> Result<Vec<Detection>> {

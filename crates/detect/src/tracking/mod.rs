@@ -40,7 +40,7 @@ const GATE: f32 = 10.0;
 
 /// One sighting of a spatter.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Link {
+pub struct Sighting {
     /// Its frame.
     pub frame: usize,
     /// The same for all sightings of one spatter. A spot that joined no track has a number of its own.
@@ -98,7 +98,7 @@ impl Tracker {
 
     /// Takes the next frame's spatters. It adds the links of an earlier frame, in the order of that frame's spatters,
     /// and the tracks that have ended.
-    pub fn push(&mut self, found: &Detection, encoding: Encoding, links: &mut Vec<Link>, ended: &mut Vec<Track>) {
+    pub fn push(&mut self, found: &Detection, encoding: Encoding, links: &mut Vec<Sighting>, ended: &mut Vec<Track>) {
         let mut layer = if self.layers.len() > DELAY { self.settle_oldest(links) } else { Layer::default() };
         layer.spots.extend(found.spatters.iter().map(|&blob| Spot {
             at: blob.rect.middle(),
@@ -122,7 +122,7 @@ impl Tracker {
     }
 
     /// Adds all that is still held.
-    pub fn finish(&mut self, links: &mut Vec<Link>, ended: &mut Vec<Track>) {
+    pub fn finish(&mut self, links: &mut Vec<Sighting>, ended: &mut Vec<Track>) {
         self.start_flights(0);
         while !self.layers.is_empty() {
             self.settle_oldest(links);
@@ -131,11 +131,15 @@ impl Tracker {
     }
 
     /// Gives the layer back empty, to be used again.
-    fn settle_oldest(&mut self, links: &mut Vec<Link>) -> Layer {
+    fn settle_oldest(&mut self, links: &mut Vec<Sighting>) -> Layer {
         let frame = self.frames - self.layers.len();
         let mut layer = self.layers.pop_back().unwrap_or_default();
         for spot in layer.spots.drain(..) {
-            links.push(Link { frame, particle: spot.particle.unwrap_or_else(|| self.new_particle()), blob: spot.blob });
+            links.push(Sighting {
+                frame,
+                particle: spot.particle.unwrap_or_else(|| self.new_particle()),
+                blob: spot.blob,
+            });
         }
         layer.free.clear();
         layer

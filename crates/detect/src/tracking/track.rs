@@ -6,7 +6,7 @@ const PATH_POINTS: usize = 8;
 /// One spatter's flight, in pixels, frames and the file's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track {
-    /// Its number, as in its [`super::Link`]s.
+    /// Its number, as in its [`super::Sighting`]s.
     pub particle: u64,
     /// The first frame that it was seen in.
     pub first_frame: usize,

@@ -1,4 +1,4 @@
-use weldscope_detect::{Features, Link};
+use weldscope_detect::{Features, Sighting};
 use weldscope_frames::Encoding;
 
 use crate::{Analysis, Origin, Window};
@@ -40,9 +40,9 @@ pub(super) fn push_row(rows: &mut Vec<u8>, values: impl IntoIterator<Item = f64>
 }
 
 /// The rows of `spatters.csv`. A position is its box's middle.
-pub fn spatters_rows(links: &[Link], encoding: Encoding) -> Vec<u8> {
+pub fn spatters_rows(links: &[Sighting], encoding: Encoding) -> Vec<u8> {
     let mut rows = Vec::with_capacity(48 * links.len());
-    for Link { frame, particle, blob } in links {
+    for Sighting { frame, particle, blob } in links {
         let ([x, y], [w, h]) = (blob.rect.middle().map(f64::from), [blob.rect.w, blob.rect.h].map(f64::from));
         push_row(
             &mut rows,

@@ -126,8 +126,8 @@ pub fn training_sections(card: &Card, welds: &[HeldOutWeld]) -> Vec<Section> {
         card.window.to_string(),
         rig.size.to_string(),
         cell(rig.fps, |fps| format!("{fps:.1}")),
-        rig.range.map_or("each recording's own".into(), |[lo, hi]| format!("{lo} to {hi}")),
-        rig.setup.to_string(),
+        rig.settings.range.map_or("each recording's own".into(), |[lo, hi]| format!("{lo} to {hi}")),
+        rig.settings.setup.to_string(),
     ];
     let header = row(["Net", "Welds", "Window", "Frame size", "Frames/s", "Range", "Setup"], []);
     vec![

@@ -1,6 +1,6 @@
 //! The checks on a live camera that a file gets from a survey beforehand.
 
-use weldscope_detect::{Detection, Settings, Survey};
+use weldscope_detect::{Detection, NoiseProfile, Settings};
 use weldscope_frames::{Frame, Frames, Size};
 
 /// While welding, samples are this far apart, so that no spatter stays on a pixel from one to the next.
@@ -20,7 +20,7 @@ pub(super) struct Surveyor {
 
 impl Surveyor {
     fn lacking(&self, size: Size) -> usize {
-        Survey::frames_to_sample(usize::from(u8::MAX), size).len() - self.words.len() / size.pixels()
+        NoiseProfile::samples_wanted(size) - self.words.len() / size.pixels()
     }
 
     /// How many frames from `frame` on can be taken before a survey could change the plan.
@@ -33,14 +33,20 @@ impl Surveyor {
         self.next_sample = index + if was_alarming { SHORT_REST } else { REST };
     }
 
-    pub fn push(&mut self, index: usize, frame: Frame<'_>, is_welding: bool, settings: &Settings) -> Option<Survey> {
+    pub fn push(
+        &mut self,
+        index: usize,
+        frame: Frame<'_>,
+        is_welding: bool,
+        settings: &Settings,
+    ) -> Option<NoiseProfile> {
         if index < self.next_sample || settings.literal {
             return None;
         }
         self.words.extend_from_slice(frame.words);
         self.next_sample = index + if is_welding { WELDING_STEP } else { 1 };
         (self.lacking(frame.size) == 0).then(|| {
-            let survey = Survey::new(Frames::new(&self.words, frame.size, frame.encoding), settings);
+            let survey = NoiseProfile::new(Frames::new(&self.words, frame.size, frame.encoding), settings);
             self.words.clear();
 
             survey

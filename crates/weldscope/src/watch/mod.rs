@@ -176,7 +176,7 @@ impl<'a> Watch<'a> {
         self.monitor.push(features)?.into_iter().for_each(|event| self.on_event(event));
 
         if let Some(survey) = self.surveyor.push(index, frame, self.has_zone, &self.settings) {
-            let plan = self.plans[0].clone().guarded_by(&survey);
+            let plan = self.plans[0].clone().adapted_to(&survey);
             let is_noisy = plan.raised_for_noise();
             // One survey sees one moment, and a burst of spatter can fill it.
             let was_noisy = std::mem::replace(&mut self.was_noisy, is_noisy);

@@ -23,7 +23,7 @@ const OUTLIER_DEVIATIONS: f64 = 8.0;
 
 /// What a few frames tell about the sensor: its noise, its background and its stuck pixels.
 #[derive(Clone, Debug)]
-pub struct Survey {
+pub struct NoiseProfile {
     /// The deviation of the filter's response, in counts, along the quieter axis. Stripes do not get past that axis.
     /// Where peaks are confirmed, it is [`peak_noise`].
     pub(crate) noise: f64,
@@ -35,11 +35,10 @@ pub struct Survey {
     pub(crate) stuck: StuckPixels,
 }
 
-impl Survey {
-    /// The frames to survey, spread evenly over a recording.
-    pub fn frames_to_sample(frames: usize, size: Size) -> impl ExactSizeIterator<Item = usize> {
-        let samples = frames.min((MOST_PIXELS / size.pixels()).min(16));
-        (0..samples).map(move |sample| ((2 * sample + 1) as u64 * frames as u64 / (2 * samples) as u64) as usize)
+impl NoiseProfile {
+    /// How many frames of a size to measure on.
+    pub fn samples_wanted(size: Size) -> usize {
+        (MOST_PIXELS / size.pixels()).min(16)
     }
 
     /// Surveys at least one frame, for valid settings.
