@@ -6,7 +6,7 @@ use weldscope::classify::train::{Cut, Dataset, Recipe, Target, Trainer, Weld};
 use weldscope::classify::{Architecture, Model, Rig};
 use weldscope::detect::{Cpu, Detector, Features, RangeScan, Settings};
 use weldscope::frames::Size;
-use weldscope::{Extraction, Scene, Simulation};
+use weldscope::{Planner, Scene, Simulation};
 
 fn detection(criterion: &mut Criterion) {
     let mut detectors: Vec<_> = Cpu::every_width().into_iter().map(Detector::Cpu).collect();
@@ -18,11 +18,10 @@ fn detection(criterion: &mut Criterion) {
         ("pure noise", Simulation { scene: Scene::LaserOff, frames: 64, ..usual }),
         ("1280x1024", Simulation { size: Size::new(1280, 1024).unwrap(), frames: 64, ..usual }),
     ] {
-        let mut extraction = Extraction::new(simulation.into_recording().unwrap(), Settings::PUBLISHED).unwrap();
-        while block_on(extraction.prepare()).unwrap() {}
-        let plan = extraction.plan().unwrap().clone();
-        let mut recording = simulation.into_recording().unwrap();
-        let frames = block_on(recording.frames(0..simulation.frames)).unwrap();
+        let mut planner = Planner::new(simulation.into_recording().unwrap(), Settings::PUBLISHED).unwrap();
+        while block_on(planner.step()).unwrap() {}
+        let plan = planner.plan().unwrap().clone();
+        let frames = block_on(planner.recording().frames(0..simulation.frames)).unwrap();
 
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(simulation.frames as u64)).sample_size(10);

@@ -6,7 +6,8 @@ import init, { Benchmark, Engine } from "./pkg/weldscope_web.js";
 /** @typedef {"auto" | "gpu" | "cpu"} Preference */
 /** @typedef {{ backend: "gpu" | "cpu", adapter: string, fellBack: string | null }} Backend */
 /** @typedef {{ model_name: string | null, welds: number | null, fps: number | null, speed_mm_s: number | null, mm_per_pixel: number | null }} Choices */
-/** @typedef {"never" | "if_unsuited" | "always"} Calibrate */
+/** @typedef {{ kind: "auto" } | { kind: "file" | "typed" | "calibrate", settings: Settings }} SetupChoice */
+/** @typedef {{ view: View, explanation: string, notes: string[], files: [string, Blob][] }} Judged */
 /** @typedef {{ adapter: string, software: boolean, framesPerSecond: number, agrees: boolean }} Timing */
 
 /** @typedef {{ name: string, sample?: string, files?: File[], rawSize?: string }} Opening */
@@ -64,31 +65,29 @@ async function time(benchmark, backend) {
 }
 
 /**
- * Extracts the open recording's features, and gives the rows of spatters.csv, or null if the run is cancelled first.
- * @param {number} run
- * @param {{ settings: Settings, calibrate: Calibrate, fps: number | null }} options
- * @param {(share: number) => number} ofWhole
+ * Starts one of the engine's jobs, and steps it to its end. It says whether it got there, and was not cancelled first.
+ * @param {(engine: Engine) => void | Promise<void>} start
+ * @param {(engine: Engine) => void} afterStep
  */
-async function runSteps(run, { settings, calibrate, fps }, ofWhole = (share) => share) {
-  /** @type {Blob[]} */
-  const rows = [];
+async function runJob(start, afterStep = () => {}) {
+  const run = ++latestRun;
   let reported = performance.now();
-  await withEngine((engine) => engine.start(JSON.stringify(settings), calibrate, fps));
+  await withEngine(start);
   while (run === latestRun) {
     const isFinished = await withEngine(async (engine) => {
       if (run !== latestRun) return false;
-      const added = /** @type {Uint8Array<ArrayBuffer> | undefined} */ (await engine.step());
-      if (added?.length) rows.push(new Blob([added]));
-      if (performance.now() - reported > PROGRESS_MS) {
-        postMessage({ progress: ofWhole(engine.progress()) });
+      const progress = await engine.step();
+      afterStep(engine);
+      if (progress !== undefined && performance.now() - reported > PROGRESS_MS) {
+        postMessage({ progress });
         reported = performance.now();
       }
-      return !added;
+      return progress === undefined;
     });
-    if (isFinished && run === latestRun) return rows;
+    if (isFinished && run === latestRun) return true;
     await breathe();
   }
-  return null;
+  return false;
 }
 
 const api = {
@@ -102,11 +101,10 @@ const api = {
   isModel: (file) => withEngine(() => Engine.is_model(file)),
 
   /**
-   * Loads a model, or the built-in one, and gives its settings.
+   * Loads a model, or the built-in one.
    * @param {File} [file]
-   * @returns {Promise<Settings>}
    */
-  useModel: (file) => withEngine((engine) => JSON.parse(engine.use_model(file))),
+  useModel: (file) => withEngine((engine) => engine.use_model(file)),
 
   /**
    * @param {File} file
@@ -128,43 +126,41 @@ const api = {
 
   cancel() {
     latestRun++;
+    return withEngine((engine) => engine.cancel());
   },
 
   /**
-   * Extracts the features, unless it is cancelled first, and gives the settings that it ended up with.
-   * @param {Parameters<typeof runSteps>[1]} options
+   * Measures the open recording, unless it is cancelled first, and gives the settings that it ended up with.
+   * @param {{ setup: SetupChoice, fps: number | null }} options
    * @returns {Promise<{ backend: Backend, settings: Settings } | null>}
    */
-  async extract(options) {
-    const rows = await runSteps(++latestRun, options);
-    if (!rows) return null;
+  async measure({ setup, fps }) {
+    /** @type {Blob[]} */
+    const rows = [];
+    const isFinished = await runJob(
+      (engine) => engine.start_measuring(JSON.stringify(setup), fps),
+      (engine) => {
+        const added = /** @type {Uint8Array<ArrayBuffer>} */ (engine.spatter_rows());
+        if (added.length) rows.push(new Blob([added]));
+      },
+    );
+    if (!isFinished) return null;
     spatterRows = rows;
-    return withEngine((engine) => ({ backend: JSON.parse(engine.backend()), settings: JSON.parse(engine.settings()) }));
+    return withEngine(async (engine) => ({
+      settings: JSON.parse(engine.settings()),
+      backend: JSON.parse(await engine.backend()),
+    }));
   },
 
   /**
    * Makes a model of good welds, one file each, unless it is cancelled first.
    * @param {File[]} files
-   * @param {{ setup?: Settings, window: number, fps: number | null }} options
+   * @param {{ setup: SetupChoice, window: number, fps: number | null }} options
    * @returns {Promise<{ bytes: Uint8Array<ArrayBuffer>, lines: [string, string][] } | null>}
    */
   async teach(files, { setup, window, fps }) {
-    const run = ++latestRun;
-    const shared = await withEngine((engine) =>
-      engine.begin_teaching(files, JSON.stringify(setup ?? null), !setup, fps),
-    );
-    const options = { settings: JSON.parse(shared), calibrate: /** @type {const} */ ("never"), fps };
-    for (const [index, file] of files.entries()) {
-      try {
-        const kind = await withEngine((engine) => run === latestRun && engine.open(file));
-        if (kind === "recording") await runSteps(run, options, (share) => (index + share) / files.length);
-      } catch (error) {
-        throw new Error(`${file.name}: ${error instanceof Error ? error.message : error}`);
-      }
-      if (run !== latestRun) return null;
-      await withEngine((engine) => engine.keep_lesson(fps));
-    }
-    const taught = await withEngine((engine) => engine.teach(shared, window, fps));
+    if (!(await runJob((engine) => engine.start_teaching(files, JSON.stringify(setup), window, fps)))) return null;
+    const taught = await withEngine((engine) => engine.taught());
     const { bytes, lines } = taught;
     taught.free();
     return { bytes: /** @type {Uint8Array<ArrayBuffer>} */ (bytes), lines: JSON.parse(lines) };
@@ -172,11 +168,11 @@ const api = {
 
   /**
    * @param {Choices} choices
-   * @returns {Promise<{ view: View, files: [string, Blob][] }>}
+   * @returns {Promise<Judged>}
    */
   judge: (choices) =>
     withEngine(async (engine) => {
-      const view = JSON.parse(await engine.judge(JSON.stringify(choices)));
+      const { view, explanation, notes } = JSON.parse(await engine.judge(JSON.stringify(choices)));
       const types = {
         "report.html": "text/html",
         "features.csv": "text/csv",
@@ -191,7 +187,7 @@ const api = {
         const rest = name === "spatters.csv" && view.summary.input.detection ? spatterRows : [];
         return /** @type {[string, Blob]} */ ([name, new Blob([start, ...rest], { type })]);
       });
-      return { view, files: files.filter(([, content]) => content.size) };
+      return { view, explanation, notes, files: files.filter(([, content]) => content.size) };
     }),
 
   /**
@@ -201,9 +197,9 @@ const api = {
    */
   picture: (frame, settings) =>
     withEngine(async (engine) => {
-      const shot = await engine.picture(frame, JSON.stringify(settings));
-      const { overlay, threshold, values, celsius, shades, response, mask } = shot;
-      shot.free();
+      const stages = await engine.picture(frame, JSON.stringify(settings));
+      const { overlay, threshold, values, celsius, shades, response, mask } = stages;
+      stages.free();
       return { overlay: JSON.parse(overlay), threshold, values, celsius, shades, response, mask };
     }),
 

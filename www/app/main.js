@@ -1,7 +1,7 @@
 // The page's flow: open an input, extract its features, judge them, show the result.
 
 /** @import { Settings } from "../views/types.js" */
-/** @import { Backend, Calibrate, Opening, Preference } from "../worker.js" */
+/** @import { Backend, Opening, Preference, SetupChoice } from "../worker.js" */
 import { byId } from "../views/dom.js";
 import { runBenchmark } from "./benchmark.js";
 import { call, onProgress } from "./engine.js";
@@ -17,12 +17,12 @@ const [rig, fps, speed, welds, scale] = ["rig", "fps", "speed", "welds", "pixel-
 const backendButton = byId("switch-backend", HTMLButtonElement);
 const progress = byId("progress", HTMLProgressElement);
 
-/** @type {{ name: string, isSample: boolean, hasFrames: boolean, settings: Settings, calibrate: Calibrate } | undefined} */
+/** @type {{ name: string, isSample: boolean, hasFrames: boolean, setup: SetupChoice, applied?: Settings } | undefined} */
 let input;
-/** @type {{ name: string, settings: Settings } | undefined} A setup file, which holds for every recording from now on. */
-let setup;
-/** @type {{ name: string | null, settings: Promise<Settings> }} */
-let model = { name: null, settings: call("useModel") };
+/** @type {SetupChoice} What every recording starts with: the automatic setup, or that of a file. */
+let setup = { kind: "auto" };
+/** @type {string | null} The model's file, unless it is the built-in one. */
+let modelName = null;
 /** @type {Backend["backend"]} */
 let backend = "cpu";
 /** @type {Opening | undefined} A file that may be raw frames. */
@@ -52,11 +52,10 @@ function showBackend(status) {
   if (status.fellBack) say("notice", `Running on the CPU, since ${status.fellBack}.`);
 }
 
-/** The settings that a recording starts with. */
-async function usualSettings() {
-  /** @type {Calibrate} */
-  const calibrate = setup ? "never" : "if_unsuited";
-  return { settings: setup?.settings ?? (await model.settings), calibrate };
+/** @param {SetupChoice} chosen For this recording and every later one. */
+function chooseSetup(chosen) {
+  setup = chosen;
+  if (input) input.setup = chosen;
 }
 
 function closeInput() {
@@ -101,28 +100,27 @@ function showWorking(name) {
 async function analyse(fresh, isLatest) {
   if (!input) return;
   const current = input;
-  const { name, isSample, hasFrames, calibrate } = current;
+  const { name, isSample, hasFrames } = current;
   const typed = (/** @type {HTMLInputElement} */ field) =>
     field.value && field.validity.valid ? field.valueAsNumber : null;
   if (hasFrames && fresh !== "verdict") {
     showWorking(name);
-    const given = calibrate === "if_unsuited" ? await model.settings : current.settings;
-    const extracted = await call("extract", { settings: given, calibrate, fps: typed(fps) });
-    if (!extracted || !isLatest()) return;
-    showBackend(extracted.backend);
-    current.settings = extracted.settings;
+    const measured = await call("measure", { setup: current.setup, fps: typed(fps) });
+    if (!measured || !isLatest()) return;
+    showBackend(measured.backend);
+    current.applied = measured.settings;
   }
-  const model_name = model.name ?? (isSample || rig.checked ? "builtin" : null);
+  const model_name = modelName ?? (isSample || rig.checked ? "builtin" : null);
   const numbers = { welds: typed(welds), fps: typed(fps), speed_mm_s: typed(speed), mm_per_pixel: typed(scale) };
   const judged = await call("judge", { model_name, ...numbers });
   if (!isLatest()) return;
   byId("rig-question", HTMLElement).hidden =
-    isSample || model.name !== null || Boolean(judged.view.summary.input.detection?.calibrated_because);
-  scale.placeholder = String(current.settings.mm_per_pixel ?? "?");
-  byId("use-builtin", HTMLElement).hidden = model.name === null;
+    isSample || modelName !== null || Boolean(judged.view.summary.input.detection?.calibrated_because);
+  scale.placeholder = String(current.applied?.mm_per_pixel ?? "?");
+  byId("use-builtin", HTMLElement).hidden = modelName === null;
   if (!fps.value) fps.placeholder = judged.view.summary.input.fps?.toPrecision(4) ?? "?";
   setState("done");
-  showResult(judged, { applied: current.settings, speed: typed(speed), fresh });
+  showResult(judged, { applied: current.applied, speed: typed(speed), fresh });
 }
 
 /** @param {"input" | "features" | "verdict"} fresh */
@@ -138,7 +136,7 @@ function open(opening) {
     showWorking(name);
     // What the user said of one file must not carry over to the next.
     [rig.checked, fps.value, scale.value, welds.value, rawForm.hidden] = [false, "", "", "1", true];
-    const [kind, usual] = await Promise.all([call("open", opening), usualSettings()]);
+    const kind = await call("open", opening);
     if (!isLatest()) return;
     if (kind === "unknown") {
       [unknown, rawForm.hidden] = [opening, false];
@@ -146,7 +144,7 @@ function open(opening) {
         "this is not a format that weldscope knows. If it holds raw 16-bit frames, give their size below.",
       );
     }
-    input = { name, isSample: Boolean(sample), hasFrames: kind === "recording", ...usual };
+    input = { name, isSample: Boolean(sample), hasFrames: kind === "recording", setup };
     await analyse("input", isLatest);
   });
 }
@@ -157,11 +155,10 @@ function open(opening) {
  */
 async function useModel(file) {
   try {
-    const settings = await call("useModel", file);
-    model = { name: file?.name ?? null, settings: Promise.resolve(settings) };
+    await call("useModel", file);
+    modelName = file?.name ?? null;
     // A model brings its own setup.
-    setup = undefined;
-    if (input) Object.assign(input, await usualSettings());
+    chooseSetup({ kind: "auto" });
     say("notice", file ? `Using the model ${file.name}. Its verdicts hold only for recordings from its own rig.` : "");
     return true;
   } catch (error) {
@@ -176,8 +173,7 @@ async function useModel(file) {
  */
 async function useSetup(file) {
   try {
-    setup = { name: file.name, settings: await call("readSetup", file) };
-    if (input) Object.assign(input, await usualSettings());
+    chooseSetup({ kind: "file", settings: await call("readSetup", file) });
     say("notice", `Using the setup ${file.name}, until you choose “Automatic” under Settings.`);
     return true;
   } catch (error) {
@@ -187,7 +183,7 @@ async function useSetup(file) {
 }
 
 const teach = teacher({
-  setup: () => setup?.settings,
+  setup: () => setup,
   onStart() {
     latestTask++;
     closeInput();
@@ -235,7 +231,7 @@ for (const button of document.querySelectorAll("[data-sample]")) {
 }
 for (const field of [rig, speed, welds, scale]) field.addEventListener("change", () => again("verdict"));
 // The rate helps to decide whether the model's setup suits the recording.
-fps.addEventListener("change", () => again(input?.calibrate === "if_unsuited" ? "features" : "verdict"));
+fps.addEventListener("change", () => again(input?.setup.kind === "auto" ? "features" : "verdict"));
 
 byId("cancel", HTMLElement).addEventListener("click", () => {
   latestTask++;
@@ -248,17 +244,17 @@ settingsForm.addEventListener("submit", async (event) => {
   const [settings, target] = [typedSettings(), input];
   // A preview fails on the same settings that a run would, and already says why.
   if (!settings || !target || !(await call("picture", 0, settings).catch(() => false))) return;
-  Object.assign(target, { settings, calibrate: "never" });
+  target.setup = { kind: "typed", settings };
   again("features");
 });
-byId("restore", HTMLElement).addEventListener("click", async () => {
-  setup = undefined;
+byId("restore", HTMLElement).addEventListener("click", () => {
+  chooseSetup({ kind: "auto" });
   say("notice", "");
-  if (input) Object.assign(input, await usualSettings());
   again("features");
 });
 byId("calibrate", HTMLElement).addEventListener("click", () => {
-  if (input) Object.assign(input, { settings: typedSettings() ?? input.settings, calibrate: "always" });
+  const settings = typedSettings() ?? input?.applied;
+  if (input && settings) input.setup = { kind: "calibrate", settings };
   again("features");
 });
 byId("use-builtin", HTMLElement).addEventListener("click", () => useModel().then(() => again("input")));
@@ -281,7 +277,6 @@ onProgress((share) => {
 const asked = new URLSearchParams(location.search).get("backend");
 /** @type {Preference} */
 const preference = asked === "gpu" || asked === "cpu" ? asked : "auto";
-Promise.all([call("useBackend", preference), model.settings]).then(
-  ([status]) => showBackend(status),
-  (error) => say("error", `The analysis could not start: ${error.message}`),
+call("useBackend", preference).then(showBackend, (error) =>
+  say("error", `The analysis could not start: ${error.message}`),
 );

@@ -2,6 +2,7 @@
 
 /** @import { Picture, Settings, View } from "../views/types.js" */
 /** @import { Axis } from "../views/units.js" */
+/** @import { Judged } from "../worker.js" */
 import { byId } from "../views/dom.js";
 import { modelFacts, recordingFacts } from "../views/facts.js";
 import { flightsView } from "../views/flights.js";
@@ -23,22 +24,11 @@ const NARROW_HEIGHT = 600;
 const plot = byId("timeline", HTMLElement);
 const previewNote = byId("preview-note", HTMLElement);
 
-/** @type {{ view: View, scales: Axis[], applied: Settings, timeline?: ReturnType<typeof drawTimeline> } | undefined} */
+/** @type {{ view: View, scales: Axis[], applied?: Settings, timeline?: ReturnType<typeof drawTimeline> } | undefined} */
 let shown;
 let isFetching = false;
 let isStale = false;
 let restTimer = 0;
-
-/** @param {string} text The library's reasons name the command line's options. */
-function inPageWords(text) {
-  return text
-    .replace(
-      /No model was named, .*--model builtin\./,
-      "The probabilities are only indications until you tick, below, that the recording comes from the model’s rig.",
-    )
-    .replace(/say so with --welds \d+/, "say so under “Model”")
-    .replace("It is saved as setup.toml", "Download it as setup.toml");
-}
 
 function fitTimeline() {
   if (!shown || !plot.clientWidth) return;
@@ -91,7 +81,7 @@ async function refreshPicture() {
   isStale = true;
   if (isFetching) return;
   isFetching = true;
-  while (isStale && shown?.view.summary.input.detection) {
+  while (isStale && shown?.applied) {
     isStale = false;
     const [result, settings] = [shown, typedSettings() ?? shown.applied];
     try {
@@ -114,16 +104,16 @@ export function clearResult() {
 }
 
 /**
- * @param {{ view: View, files: [string, Blob][] }} judged
- * @param {{ applied: Settings, speed: number | null, fresh: "input" | "features" | "verdict" }} context
+ * @param {Judged} judged
+ * @param {{ applied?: Settings, speed: number | null, fresh: "input" | "features" | "verdict" }} context
  */
-export function showResult({ view, files }, { applied, speed, fresh }) {
+export function showResult({ view, explanation, notes, files }, { applied, speed, fresh }) {
   const { summary } = view;
   const { detection } = summary.input;
   shown = { view, scales: axes(summary, speed), applied };
   byId("facts", HTMLElement).textContent = recordingFacts(summary);
   byId("verdict-card", HTMLElement).replaceChildren(
-    verdictCard(view, shown.scales, { onSeek: seek, reword: inPageWords }),
+    verdictCard({ ...view, summary: { ...summary, reason: explanation, notes } }, shown.scales, { onSeek: seek }),
   );
   byId("model-facts", HTMLElement).replaceChildren(modelFacts(summary));
   byId("flights", HTMLElement).replaceChildren(flightsView(view));
@@ -139,7 +129,7 @@ export function showResult({ view, files }, { applied, speed, fresh }) {
       offer("timeline.svg", timelineSvg(view, result.scales));
     }),
   );
-  if (detection && fresh !== "verdict") showSettings(applied, detection.range);
+  if (applied && detection && fresh !== "verdict") showSettings(applied, detection.range);
 
   attachPlayer(summary.frames, (frame) => {
     shown?.timeline?.pointAt(frame);

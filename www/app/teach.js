@@ -1,6 +1,6 @@
 // The dialog that makes a model of good welds.
 
-/** @import { Settings } from "../views/types.js" */
+/** @import { SetupChoice } from "../worker.js" */
 import { byId, html, table } from "../views/dom.js";
 import { call, onProgress } from "./engine.js";
 
@@ -14,7 +14,7 @@ let isRunning = false;
 
 /**
  * @param {object} page
- * @param {() => Settings | undefined} page.setup The setup file in use, if there is one.
+ * @param {() => SetupChoice} page.setup
  * @param {() => void} page.onStart
  * @param {(model: File) => void} page.onTaught
  * @returns {(files: File[]) => Promise<void>}
@@ -34,7 +34,7 @@ export function teacher({ setup, onStart, onTaught }) {
       const link = html("a", { download: MODEL_NAME, href: URL.createObjectURL(model) }, MODEL_NAME);
       const rows = taught.lines.map(([label, text], index) => [
         label === taught.lines[index - 1]?.[0] ? "" : label,
-        text.replace("Give --fps", "Give the frame rate"),
+        text,
       ]);
       result.replaceChildren(
         table([], rows),
@@ -43,10 +43,7 @@ export function teacher({ setup, onStart, onTaught }) {
       onTaught(model);
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);
-      const reworded = cause
-        .replace("--window", "window")
-        .replace(/Name their setup file.*/, "Open their setup file first");
-      result.replaceChildren(html("p", { role: "alert" }, `Nothing was taught: ${reworded}.`));
+      result.replaceChildren(html("p", { role: "alert" }, `Nothing was taught: ${cause}.`));
     } finally {
       isRunning = false;
     }

@@ -1,25 +1,17 @@
-//! The weldscope command line. It supplies files and a terminal, and the library does the rest.
+//! The weldscope command line. It turns arguments into the library's options, and shows its results.
 
+mod advice;
 mod args;
 mod bench;
-mod calibration_picture;
-mod checkpoints;
 mod commands;
-mod data_folder;
-mod detection;
-mod inputs;
-mod outputs;
-mod race;
-mod setups;
 mod terminal;
-mod video;
 mod watch;
-mod welds;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use weldscope::{Error, Result};
 
 use crate::args::{Cli, Command};
 
@@ -39,40 +31,42 @@ fn main() -> ExitCode {
 }
 
 /// Reports an error.
-fn exit_of(outcome: anyhow::Result<Exit>) -> Exit {
-    outcome.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
+fn exit_of(outcome: Result<Exit>) -> Exit {
+    terminal::clear_progress();
+    match outcome {
+        Ok(exit) => exit,
         // The reader of our output has seen enough.
-        Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
-        _ => {
+        Err(error) if matches!(error.cause(), Error::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe) => {
+            Exit::Done
+        }
+        Err(error) => {
             terminal::error(&error);
             Exit::Error
         }
-    })
+    }
 }
 
-fn run(cli: Cli) -> anyhow::Result<Exit> {
-    // An LSTM's backward pass recurses once for each of its operations.
-    let stack = if matches!(cli.command, Command::Train(_) | Command::Evaluate(_)) { 64 << 20 } else { 2 << 20 };
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(stack).use_current_thread();
-    pool.num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
+fn run(cli: Cli) -> Result<Exit> {
+    let pool = rayon::ThreadPoolBuilder::new().use_current_thread().num_threads(cli.threads.map_or(0, usize::from));
+    pool.build_global().map_err(io::Error::other)?;
     match cli.command {
-        Command::Analyze(args) => return commands::analyze::files(&args),
-        Command::Demo(args) => return commands::analyze::demo(&args),
+        Command::Analyze(args) => return commands::analyze(&args),
+        Command::Demo(args) => return commands::demo(&args),
         Command::Watch(args) => return watch::run(&args),
         Command::Bench(args) => bench::run(&args),
-        Command::Calibrate(args) => commands::calibrate::run(&args),
-        Command::Teach(args) => commands::teach::run(&args),
+        Command::Calibrate(args) => commands::calibrate(&args),
+        Command::Teach(args) => commands::teach(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "weldscope", &mut script);
             terminal::write(&script)
         }
-        Command::Features(args) => commands::features::run(&args),
-        Command::Info(args) => commands::info::run(&args),
-        Command::Convert(args) => commands::convert::file(&args),
-        Command::Simulate(args) => commands::convert::simulation(&args),
-        Command::Train(args) => commands::train::run(&args),
-        Command::Evaluate(args) => commands::evaluate::run(&args),
+        Command::Features(args) => commands::features(&args),
+        Command::Info(args) => commands::info(&args),
+        Command::Convert(args) => commands::convert(&args),
+        Command::Simulate(args) => commands::simulate(&args),
+        Command::Train(args) => commands::train(&args),
+        Command::Evaluate(args) => commands::evaluate(&args),
     }?;
     Ok(Exit::Done)
 }

@@ -27,10 +27,7 @@ impl Benchmark {
     /// Simulates the frames.
     pub async fn prepare() -> Result<Self, JsError> {
         let mut recording = Simulation { frames: FRAMES, ..Simulation::new(Scene::Sound) }.into_recording()?;
-        let mut words = Vec::with_capacity(FRAMES * Size::PUBLISHED.pixels());
-        for frame in 0..FRAMES {
-            words.extend_from_slice(recording.frames(frame..frame + 1).await?.get(0).words);
-        }
+        let words = recording.gather(0..FRAMES).await?;
         Ok(Self { words, detector: Detector::cpu(), expected: None })
     }
 

@@ -1,20 +1,24 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 use weldscope::classify::Model;
-use weldscope::detect::{self, Detector, Features, Findings, Settings, Track};
-use weldscope::frames::{self, Member, Recording};
-use weldscope::output::{self, SPATTERS_HEADER, View};
+use weldscope::detect::{Detector, Settings};
+use weldscope::frames::Size;
+use weldscope::output::{View, spatters_rows};
 use weldscope::{
-    Analysis, Error, Extraction, Input, Judge, JudgeOptions, Sampler, Scene, Simulation, Tracking, read_features,
-    setup_toml,
+    Advice, Backend, BackendChoice, Error, Extraction, InputSource, Job, Judge, JudgeOptions, Measurement, Measurer,
+    Opened, Options, Overrides, Results, Scene, SetupChoice, Simulation, Step, Teaching, jobs,
 };
 
+use crate::advice::{of_open_input, wording};
 use crate::blob_reader::source;
-use crate::blob_stream::BlobStream;
+use crate::frame_stages::FrameStages;
+use crate::picked;
 use crate::setups::Sensors;
-use crate::shot::Shot;
 
 #[derive(Deserialize)]
 struct Choices {
@@ -25,49 +29,53 @@ struct Choices {
     mm_per_pixel: Option<f64>,
 }
 
-/// When a run calibrates in place of using its settings.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Calibrate {
-    #[default]
-    Never,
-    IfUnsuited,
-    Always,
+/// The input on the screen.
+struct OpenInput {
+    source: InputSource,
+    raw_size: Option<Size>,
+    /// What the next run starts from. A run that is cancelled takes it along, and the input is then opened anew.
+    reading: Option<Reading>,
 }
 
-/// The open input.
-#[derive(Default)]
-pub(crate) struct Session {
-    pub input: Input,
-    /// A table has none.
-    extraction: Option<Extraction>,
-    pub features: Vec<Features>,
-    calibrate: Calibrate,
-    fps: Option<f64>,
-    findings: Option<Findings>,
-    /// While a run is under way.
-    tracking: Option<Tracking>,
-    tracks: Vec<Track>,
-    files: Vec<(&'static str, Vec<u8>)>,
+enum Reading {
+    Opened(Opened),
+    Measured(Box<Measurement>),
+}
+
+/// What a job ends with.
+enum Outcome {
+    Measured(Box<Measurement>, Backend),
+    Taught(Box<Teaching>),
+}
+
+/// A taught model.
+#[wasm_bindgen(getter_with_clone)]
+pub struct Taught {
+    /// Its file.
+    #[wasm_bindgen(readonly)]
+    pub bytes: Vec<u8>,
+    /// What to tell of it: pairs of a label and a text, as JSON.
+    #[wasm_bindgen(readonly)]
+    pub lines: String,
 }
 
 /// The library's state. Its methods must be called one at a time.
 #[wasm_bindgen]
 pub struct Engine {
     model: Model,
-    detector: Detector,
-    /// Why the CPU runs although the GPU was asked for.
-    fell_back: Option<String>,
-    pub(crate) session: Session,
-    pub(crate) sensors: Sensors,
-    pub(crate) lessons: Vec<(Input, Vec<Features>)>,
+    sensors: Sensors,
+    choice: BackendChoice,
+    /// There is none while a job has it.
+    backend: Option<Backend>,
+    input: Option<OpenInput>,
+    job: Option<Job<'static, Outcome>>,
+    /// The rows of `spatters.csv` that the page has yet to take.
+    spatter_rows: Rc<RefCell<Vec<u8>>>,
+    files: Vec<(&'static str, Vec<u8>)>,
+    taught: Option<Teaching>,
 }
 
-fn parse_whole<T, E: std::error::Error>(file: &File, parse: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<T, JsError> {
-    Ok(parse(&source(file).whole()?)?)
-}
-
-fn no_recording() -> JsError {
+fn nothing_open() -> JsError {
     JsError::new("no recording is open")
 }
 
@@ -78,29 +86,44 @@ impl Engine {
     pub fn new() -> Result<Self, JsError> {
         Ok(Self {
             model: Model::builtin()?,
-            detector: Detector::cpu(),
-            fell_back: None,
-            session: Session::default(),
             sensors: Sensors::default(),
-            lessons: Vec::new(),
+            choice: BackendChoice::Cpu,
+            backend: None,
+            input: None,
+            job: None,
+            spatter_rows: Rc::default(),
+            files: Vec::new(),
+            taught: None,
         })
     }
 
     /// Takes `auto`, `gpu` or `cpu`, and gives [`Self::backend`].
-    pub async fn use_backend(&mut self, preference: &str) -> String {
-        let opened = match preference {
-            "gpu" => Detector::gpu().await,
-            "auto" => Ok(Detector::hardware_gpu_or_cpu().await),
-            _ => Ok(Detector::cpu()),
+    pub async fn use_backend(&mut self, preference: &str) -> Result<String, JsError> {
+        self.choice = match preference {
+            "gpu" => BackendChoice::GpuOrCpu,
+            "auto" => BackendChoice::Auto,
+            _ => BackendChoice::Cpu,
         };
-        self.fell_back = opened.as_ref().err().map(ToString::to_string);
-        self.detector = opened.unwrap_or_else(|_| Detector::cpu());
-        self.backend()
+        self.backend = None;
+        self.backend().await
     }
 
     /// The back end in use, as JSON. Why it is not the one that was asked for is told once.
-    pub fn backend(&mut self) -> String {
-        json!({ "backend": self.detector.backend(), "adapter": self.detector.adapter(), "fellBack": self.fell_back.take() }).to_string()
+    pub async fn backend(&mut self) -> Result<String, JsError> {
+        let mut backend = self.take_backend().await?;
+        let fell_back = backend.take_fall_back().map(|cause| cause.to_string());
+        if fell_back.is_some() {
+            self.choice = BackendChoice::Cpu;
+        }
+        let detector: &Detector = self.backend.insert(backend).detector();
+        Ok(json!({ "backend": detector.backend(), "adapter": detector.adapter(), "fellBack": fell_back }).to_string())
+    }
+
+    async fn take_backend(&mut self) -> Result<Backend, Error> {
+        match self.backend.take() {
+            Some(backend) => Ok(backend),
+            None => Backend::open(self.choice).await,
+        }
     }
 
     /// Whether a file starts as a model does.
@@ -108,151 +131,180 @@ impl Engine {
         Ok(Model::may_start_with(&source(file).bytes(0, 16)?))
     }
 
-    /// Loads a model file, or the built-in model, and gives its settings as JSON.
-    pub fn use_model(&mut self, file: Option<File>) -> Result<String, JsError> {
-        self.model = if let Some(file) = file { parse_whole(&file, Model::from_bytes)? } else { Model::builtin()? };
-        Ok(self.sensors.write(&self.model.card().rig.settings())?)
+    /// Loads a model file, or the built-in model.
+    pub fn use_model(&mut self, file: Option<File>) -> Result<(), JsError> {
+        self.model = match file {
+            Some(file) => Model::from_bytes(&source(&file).whole()?)?,
+            None => Model::builtin()?,
+        };
+        Ok(())
     }
 
     /// Reads a setup file, and gives its settings as JSON.
     pub fn read_setup(&mut self, file: &File) -> Result<String, JsError> {
-        let settings = parse_whole(file, |bytes| Settings::from_toml(&String::from_utf8_lossy(bytes)))?;
-        Ok(self
-            .sensors
-            .write(&Settings { range: settings.range.or(self.model.card().rig.settings.range), ..settings })?)
+        let setup = SetupChoice::from_bytes(file.name(), &source(file).whole()?)?;
+        Ok(self.sensors.write(&setup.settings(&Settings::default()))?)
     }
 
     /// Opens one file, and says what it is: a `recording`, a `table` of features, or `unknown`.
     /// With a size such as `320x256`, an unknown file is raw frames.
-    pub fn open(&mut self, file: &File, raw_size: Option<String>) -> Result<String, JsError> {
-        self.session = Session::default();
-        let source = source(file);
-        match Recording::open_or_raw(&source, raw_size.map(|size| size.parse()).transpose()?) {
-            Err(frames::Error::UnknownFormat) => Ok("unknown".into()),
-            Err(frames::Error::NotAMatrix) => {
-                (self.session.input, self.session.features) =
-                    parse_whole(file, |bytes| read_features(&file.name(), bytes))?;
-                Ok("table".into())
-            }
-            opened => self.begin(opened?.with_stream(&source, BlobStream::new(file)), file.name(), false),
-        }
+    pub fn open(&mut self, file: File, raw_size: Option<String>) -> Result<String, JsError> {
+        self.open_source(picked::file(file), raw_size.map(|size| size.parse()).transpose()?)
     }
 
     /// Opens files of one frame each as a `recording`.
     pub fn open_series(&mut self, name: String, files: Vec<File>) -> Result<String, JsError> {
-        self.session = Session::default();
-        let members =
-            files.into_iter().map(|file| Member { name: file.name(), open: Box::new(move || Ok(source(&file))) });
-        self.begin(Recording::open_series(members.collect())?, name, false)
+        self.open_source(picked::series(name, files), None)
     }
 
     /// Opens the simulated `recording` that is `sound` or `faulty`.
     pub fn open_sample(&mut self, scene: &str) -> Result<String, JsError> {
-        let simulation = Simulation::new(if scene == "sound" { Scene::Sound } else { Scene::Faulty });
-        self.begin(simulation.into_recording()?, "simulated weld".into(), true)
+        self.open_source(Simulation::new(if scene == "sound" { Scene::Sound } else { Scene::Faulty }).into(), None)
     }
 
-    fn begin(&mut self, recording: Recording, name: String, simulated: bool) -> Result<String, JsError> {
-        let input = Input { name, simulated, ..Input::default() };
-        self.session =
-            Session { input, extraction: Some(Extraction::new(recording, Settings::default())?), ..Session::default() };
-        Ok("recording".into())
+    fn open_source(&mut self, source: InputSource, raw_size: Option<Size>) -> Result<String, JsError> {
+        self.job = None;
+        self.input = None;
+        let (kind, reading) = match source.open(raw_size) {
+            Ok(Opened::Table(input, features)) => {
+                ("table", Reading::Measured(Box::new(Measurement { input: *input, features, filmed: None })))
+            }
+            Ok(recording) => ("recording", Reading::Opened(recording)),
+            Err(error) if matches!(error.cause(), Error::Advised { advice: Advice::GiveFrameSize, .. }) => {
+                return Ok("unknown".into());
+            }
+            Err(error) => return Err(of_open_input(error)),
+        };
+        self.input = Some(OpenInput { source, raw_size, reading: Some(reading) });
+        Ok(kind.into())
     }
 
-    /// Starts extraction afresh, with settings in JSON. `calibrate` is `never`, `if_unsuited` or `always`.
-    pub fn start(&mut self, settings: &str, calibrate: &str, fps: Option<f64>) -> Result<(), JsError> {
-        let session = &mut self.session;
-        let extraction = session.extraction.as_mut().ok_or_else(no_recording)?;
-        extraction.restart(self.sensors.read(settings)?)?;
-        session.features.clear();
-        (session.calibrate, session.fps) = (serde_json::from_value(calibrate.into())?, fps);
-        (session.tracking, session.findings) = (Some(Tracking::new(extraction.info().size)), None);
+    /// Starts to measure the open recording, with a setup in JSON.
+    pub async fn start_measuring(&mut self, setup: &str, fps: Option<f64>) -> Result<(), JsError> {
+        let options = Options { fps, ..self.sensors.options(setup)? };
+        let (mut backend, rig) = (self.take_backend().await?, self.model.card().rig.clone());
+        let input = self.input.as_mut().ok_or_else(nothing_open)?;
+        let (source, raw_size, reading) = (input.source.clone(), input.raw_size, input.reading.take());
+        self.spatter_rows = Rc::default();
+        let rows = self.spatter_rows.clone();
+        let keep = move |sightings| {
+            rows.borrow_mut().extend(spatters_rows(&sightings));
+            Ok(())
+        };
+        self.job = Some(Job::new(&options.progress.clone(), async move {
+            let mut measurer = Measurer::new(&options, &rig, &[], &mut backend)?;
+            let measured = async {
+                match reading {
+                    Some(Reading::Measured(earlier)) => measurer.measure_again(&source, *earlier, keep).await,
+                    Some(Reading::Opened(opened)) => measurer.measure(&source, opened, keep).await,
+                    None => measurer.measure(&source, source.open(raw_size)?, keep).await,
+                }
+            };
+            // The page names the open input itself.
+            let measurement = measured.await.map_err(|error| Error::Invalid(error.cause().worded(wording)))?;
+            Ok(Outcome::Measured(Box::new(measurement), backend))
+        }));
         Ok(())
     }
 
-    /// The settings that the extraction runs with, as JSON.
+    /// Starts to make a model of good welds, one file each, with a setup in JSON.
+    pub fn start_teaching(
+        &mut self,
+        files: Vec<File>,
+        setup: &str,
+        window: usize,
+        fps: Option<f64>,
+    ) -> Result<(), JsError> {
+        let options = Options { fps, backend: self.choice, ..self.sensors.options(setup)? };
+        self.input = None;
+        self.job = Some(Job::new(&options.progress.clone(), async move {
+            let teaching = jobs::teach(files.into_iter().map(picked::file), window, &options).finish().await?;
+            Ok(Outcome::Taught(Box::new(teaching)))
+        }));
+        Ok(())
+    }
+
+    /// Does one step of the job, and gives the share of it that is done, or nothing at its end.
+    pub async fn step(&mut self) -> Result<Option<f64>, JsError> {
+        let job = self.job.as_mut().ok_or_else(|| JsError::new("no job is under way"))?;
+        match job.step().await.map_err(|error| JsError::new(&error.worded(wording)))? {
+            Step::Working(share) => return Ok(Some(share)),
+            Step::Done(Outcome::Taught(teaching)) => self.taught = Some(*teaching),
+            Step::Done(Outcome::Measured(measurement, backend)) => {
+                // The user may have chosen another meanwhile.
+                self.backend.get_or_insert(backend);
+                self.input.as_mut().ok_or_else(nothing_open)?.reading = Some(Reading::Measured(measurement));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Ends the job, and frees what it holds.
+    pub fn cancel(&mut self) {
+        self.job = None;
+    }
+
+    /// Hands over the rows of `spatters.csv` that have come since the last call.
+    pub fn spatter_rows(&mut self) -> Vec<u8> {
+        self.spatter_rows.take()
+    }
+
+    /// Hands over the model that has just been taught.
+    pub fn taught(&mut self) -> Result<Taught, JsError> {
+        let teaching = self.taught.take().ok_or_else(|| JsError::new("nothing has been taught"))?;
+        Ok(Taught { bytes: teaching.model.to_bytes()?, lines: serde_json::to_string(&teaching.lines(wording))? })
+    }
+
+    fn measurement(&mut self) -> Result<&mut Measurement, JsError> {
+        match self.input.as_mut().and_then(|input| input.reading.as_mut()) {
+            Some(Reading::Measured(measurement)) => Ok(measurement),
+            _ => Err(nothing_open()),
+        }
+    }
+
+    fn extraction(&mut self) -> Result<&mut Extraction, JsError> {
+        Ok(&mut self.measurement()?.filmed.as_mut().ok_or_else(nothing_open)?.extraction)
+    }
+
+    /// The settings that the recording was measured with, as JSON.
     pub fn settings(&mut self) -> Result<String, JsError> {
-        Ok(self.sensors.write(self.session.extraction.as_ref().ok_or_else(no_recording)?.settings())?)
+        let settings = self.extraction()?.planner().settings().clone();
+        Ok(self.sensors.write(&settings)?)
     }
 
-    async fn calibrate_if_wanted(&mut self) -> Result<(), JsError> {
-        let Session { extraction, calibrate, fps, findings, .. } = &mut self.session;
-        let extraction = extraction.as_mut().ok_or_else(no_recording)?;
-        let misfit = extraction.misfit(&self.model.card().rig, *fps);
-        if let (Calibrate::Always, _) | (Calibrate::IfUnsuited, Some(_)) = (*calibrate, &misfit) {
-            // The range follows from the noise, so only the region and the scale are kept.
-            let own = Some(extraction.settings().clone()).filter(|_| matches!(calibrate, Calibrate::Always));
-            let mut sampler = Sampler::new(1, Settings { range: None, ..own.unwrap_or_default() });
-            sampler.take_from(extraction.recording()).await?;
-            let calibration = sampler.calibrate().await?;
-            let cause = misfit.unwrap_or("The setup was calibrated, and so is not the model's.".into());
-            extraction.restart_calibrated(calibration.settings, cause)?;
-            (*calibrate, *findings) = (Calibrate::Never, Some(calibration.findings));
-        }
-        Ok(())
-    }
-
-    /// Does one step, and gives its rows of `spatters.csv`, or nothing at the end. If the GPU fails, the CPU takes over.
-    pub async fn step(&mut self) -> Result<Option<Vec<u8>>, JsError> {
-        self.calibrate_if_wanted().await?;
-        let Session { input, extraction, features, tracking, tracks, .. } = &mut self.session;
-        let extraction = extraction.as_mut().ok_or_else(no_recording)?;
-        match extraction.step(&mut self.detector).await {
-            Ok(Some(batch)) => {
-                features.extend_from_slice(&batch.features);
-                Ok(tracking.as_mut().map(|tracking| tracking.push(&batch)))
-            }
-            Ok(None) => {
-                let described = extraction.describe(&input.name, &self.detector);
-                *input = if input.simulated { described.into_simulated() } else { described };
-                let Some((last_rows, all)) = tracking.take().map(Tracking::finish) else { return Ok(None) };
-                *tracks = all;
-                Ok(Some(last_rows))
-            }
-            Err(Error::Detect(failure @ detect::Error::Gpu(_))) => {
-                (self.detector, self.fell_back) = (Detector::cpu(), Some(failure.to_string()));
-                Ok(Some(Vec::new()))
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    /// The share of the extraction that is done.
-    pub fn progress(&self) -> f64 {
-        self.session.extraction.as_ref().map_or(1.0, Extraction::progress)
-    }
-
-    /// Judges the features by choices in JSON, makes the files, and gives the view as JSON.
+    /// Judges the input by choices in JSON, and makes its files. It gives as JSON the `view`, and the `explanation` and
+    /// the `notes` in the page's words.
     pub async fn judge(&mut self, choices: &str) -> Result<String, JsError> {
         let Choices { options, fps, speed_mm_s, mm_per_pixel } = serde_json::from_str(choices)?;
-        let Session { input, extraction, features, tracks, findings, files, .. } = &mut self.session;
-        let mut input = input.clone().at_rate(fps);
-        input.detection.iter_mut().for_each(|found| found.mm_per_pixel = mm_per_pixel.or(found.mm_per_pixel));
-        let mut analysis = Analysis::new(input, features.clone(), &Judge::new(self.model.clone(), &options)?)?;
-        let (mut key_frames, mut setup) = (Vec::new(), None);
-        if let Some(extraction) = extraction {
-            analysis = analysis.with_tracks(tracks.clone());
-            key_frames = output::key_frames(&analysis, extraction).await?;
-            let mut settings = extraction.settings().clone();
-            settings.mm_per_pixel = mm_per_pixel.or(settings.mm_per_pixel);
-            setup = Some(("setup.toml", setup_toml(&settings, findings.as_ref()).into_bytes()));
+        let judge = Judge::new(self.model.clone(), &options)?;
+        let overrides = Overrides { mm_per_pixel, ..Overrides::default() };
+        let options = Options { fps, speed_mm_s, overrides, ..Options::default() };
+        let results = jobs::judge(self.measurement()?, &judge, &options).await.map_err(of_open_input)?;
+        self.files = results.files();
+        self.files.extend(results.setup.as_ref().map(|setup| (Results::SETUP_FILE, setup.toml().into_bytes())));
+
+        #[derive(serde::Serialize)]
+        struct Judged<'a> {
+            view: View<'a>,
+            explanation: String,
+            notes: Vec<String>,
         }
-        *files = output::files(&analysis, &key_frames, speed_mm_s).into_iter().chain(setup).collect();
-        files.push(("spatters.csv", SPATTERS_HEADER.into()));
-        Ok(serde_json::to_string(&View::new(&analysis))?)
+        Ok(serde_json::to_string(&Judged {
+            view: View::new(&results.analysis),
+            explanation: results.summary().explanation.worded(wording),
+            notes: results.summary().notes.iter().map(|note| note.worded(wording)).collect(),
+        })?)
     }
 
     /// Hands over one of the files. Of `spatters.csv` it has only the header.
     pub fn file(&mut self, name: &str) -> Vec<u8> {
-        let found = self.session.files.iter_mut().find(|(known, _)| *known == name);
+        let found = self.files.iter_mut().find(|(known, _)| *known == name);
         found.map(|(_, bytes)| std::mem::take(bytes)).unwrap_or_default()
     }
 
-    /// One frame under settings in JSON, which need not be those of the last extraction.
-    pub async fn picture(&mut self, frame: usize, settings: &str) -> Result<Shot, JsError> {
-        let extraction = self.session.extraction.as_mut().ok_or_else(no_recording)?;
-        let info = extraction.info().clone();
-        let (plan, pixels) = extraction.frame(frame, Some(self.sensors.read(settings)?)).await?;
-        Shot::new(&info, &plan, frame, pixels).await
+    /// One frame under settings in JSON, which need not be those that it was measured with.
+    pub async fn picture(&mut self, frame: usize, settings: &str) -> Result<FrameStages, JsError> {
+        let settings = self.sensors.read(settings)?;
+        FrameStages::new(&self.extraction()?.snapshot(frame, Some(settings)).await?)
     }
 }

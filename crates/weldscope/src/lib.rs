@@ -1,8 +1,97 @@
-//! Defect predictions from high-speed infrared recordings of laser welding.
+//! Measurements and defect predictions from high-speed infrared recordings of laser welding.
 //!
-//! An [`Extraction`] turns a recording into per-frame features, one batch a step. An [`Analysis`] runs a [`Monitor`]
-//! over them and gives the verdict. A [`Watch`] does both for a live stream. A [`Sampler`] calibrates a new camera, and
-//! [`Teaching`] makes a model of its good welds. Nothing here blocks or touches a file, so it runs the same in a browser.
+//! Each job is one call. An input is a path to a recording, a folder of frames or a table of features, or any other
+//! [`InputSource`].
+//!
+//! # Judge a weld
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! # let simulated = weldscope::Simulation::new(weldscope::Scene::Faulty);
+//! # weldscope::jobs::convert(simulated, "weld.npy", &Default::default()).run()?;
+//! use weldscope::{Judge, Options, Verdict};
+//!
+//! let judge = Judge::open("builtin")?; // or a model file. Naming one says that the weld comes from its rig.
+//! let results = weldscope::analyze("weld.npy", &judge, &Options::default())?;
+//! results.write("results/weld")?;
+//! assert_eq!(results.verdict(), Verdict::Fail);
+//! # Ok::<(), weldscope::Error>(())
+//! ```
+//!
+//! # Calibrate a camera, and teach it good welds
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! # let simulated = weldscope::Simulation::new(weldscope::Scene::Sound);
+//! # let simulated = weldscope::Simulation { size: "160x128".parse()?, frames: 400, ..simulated };
+//! # weldscope::jobs::convert(simulated, "weld.npy", &Default::default()).run()?;
+//! let calibrated = weldscope::calibrate(["weld.npy"], &weldscope::Options::default())?;
+//! calibrated.save("camera.toml")?;
+//! assert!(calibrated.findings.pool_peak.is_some());
+//! # Ok::<(), weldscope::Error>(())
+//! ```
+//!
+//! Teaching calibrates by itself, unless [`Options::setup`] names a setup.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! # for seed in 1..=3 {
+//! #     let simulated = weldscope::Simulation::new(weldscope::Scene::Sound);
+//! #     let simulated = weldscope::Simulation { size: "160x128".parse()?, frames: 400, seed, ..simulated };
+//! #     weldscope::jobs::convert(simulated, format!("good{seed}.npy"), &Default::default()).run()?;
+//! # }
+//! use weldscope::{Options, Teaching};
+//!
+//! let good = ["good1.npy", "good2.npy", "good3.npy"]; // About ten are best.
+//! let teaching = weldscope::teach(good, Teaching::USUAL_WINDOW, &Options::default())?;
+//! teaching.save("line1.model")?;
+//! # assert_eq!(weldscope::load_model("line1.model")?.card().training_welds, 3);
+//! # Ok::<(), weldscope::Error>(())
+//! ```
+//!
+//! # Train on labelled welds
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! # std::fs::create_dir("my-welds")?;
+//! # let mut labels = String::from("weld,porosity\n");
+//! # for weld in 0..8 {
+//! #     let row = |frame: usize| format!("4,9,700,{}\n", 2000 + 900 * (weld % 2) + (frame * frame + weld) % 50);
+//! #     let rows: String = (0..200).map(row).collect();
+//! #     let header = "spatter_area,spatter_count,spatter_level,zone_level\n";
+//! #     std::fs::write(format!("my-welds/{weld}.csv"), format!("{header}{rows}"))?;
+//! #     labels += &format!("{weld},{}\n", weld % 2);
+//! # }
+//! # std::fs::write("my-welds/labels.csv", labels)?;
+//! use weldscope::study::StudyOptions;
+//!
+//! let trained = weldscope::train("my-welds", &StudyOptions::default())?;
+//! trained.save("my.model")?;
+//! assert!(trained.model.card().defects[0].has_skill());
+//! # Ok::<(), weldscope::Error>(())
+//! ```
+//!
+//! # More
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Judge a live camera | [`Watch`] |
+//! | Get only the features, or score a recipe | [`features`], [`evaluate`] |
+//! | Analyse many inputs, or very long ones, straight into a folder | [`jobs::analyze_all`] |
+//! | Show progress, cancel, or work in a browser | [`jobs`], and [`Options::progress`] |
+//! | Act on why there is no verdict | [`Reason`] |
+//!
+//! | Cargo feature | Gives. All are on by default |
+//! | --- | --- |
+//! | `native` | Files, video, the clock and the calls that block. Leave it out for a browser |
+//! | `gpu` | The GPU back end, with wgpu |
+//! | `train` | [`train`] and [`evaluate`] |
+//!
+//! The parts of a job can also be driven one by one:
 //!
 //! ```
 //! use weldscope::detect::{Detector, Settings};
@@ -25,54 +114,55 @@
 //! # }).unwrap();
 //! ```
 
-mod analysis;
+// In the order in which a recording meets them. None imports one that comes after it.
+mod advice;
 mod error;
-mod extraction;
-mod features_csv;
-mod guard;
+mod progress;
+mod words;
+
 mod input;
-mod judge;
-mod monitor;
-mod one_rig;
-mod origin;
-pub mod output;
-mod picture;
-mod sampler;
-mod simulate;
-#[cfg(feature = "train")]
-pub mod study;
-mod table;
-mod tally;
-mod teaching;
-mod tracking;
+
+mod setup;
+
+mod measure;
+
 mod verdict;
-mod watch;
 
-pub use analysis::{Analysis, ModelSummary, Summary};
+mod learn;
+
+mod live;
+
+pub mod output;
+
+pub mod jobs;
+
+pub use advice::{Advice, Wording};
 pub use error::{Error, Result};
-pub use extraction::{Batch, Extraction};
-pub use features_csv::read_features;
-pub use guard::FALSE_COLOUR;
-pub use input::{Detected, Input};
-pub use judge::{Judge, JudgeOptions, Rule};
-pub use monitor::{Event, Monitor, Status, Window};
-pub use one_rig::{Recordings, assumed_rig, common_rig};
-pub use origin::Origin;
-pub use picture::{Overlay, Picture};
-pub use sampler::{Sampler, findings_lines, setup_toml};
-pub use simulate::{Scene, Simulation};
-pub use teaching::Teaching;
-pub use tracking::{TrackSummary, TrackUnits, Tracking};
-pub use verdict::{Stretch, Verdict, WeldResult};
-pub use watch::{AlarmKind, Notice, Totals, Watch};
+#[cfg(feature = "native")]
+pub use input::files::load_model;
+pub use input::{
+    Content, DetectionFacts, Gap, Input, InputSource, Misfit, Misfits, Opened, Scene, Simulation, SourceTag,
+    read_features,
+};
+#[cfg(feature = "native")]
+pub use jobs::blocking::{analyze, calibrate, features, teach};
+#[cfg(feature = "train")]
+pub use jobs::blocking::{evaluate, train};
+#[cfg(feature = "train")]
+pub use learn::study;
+pub use learn::{Teaching, Unlike};
+pub use live::{Ending, Watch};
+pub use measure::{
+    Backend, Batch, Extraction, Filmed, Measurement, Measurer, Sightings, Snapshot, TrackMeasures, TrackSummary,
+    TrackUnits, Tracking,
+};
+#[cfg(feature = "native")]
+pub use output::save_model;
+pub use output::{Calibrated, Results};
+pub use progress::{Job, Listener, Progress, Step, Warning};
+pub use setup::{BackendChoice, Options, Overrides, Planner, Sampler, SetupChoice, assumed_rig, common_rig};
+pub use verdict::{
+    AlarmKind, Analysis, Explanation, Finding, Judge, JudgeOptions, ModelSummary, Monitor, Note, Notice, Reason,
+    Reasons, Rule, Status, Stretch, Summary, Totals, Verdict, WeldResult, Window,
+};
 pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_frames as frames};
-
-/// A column's name as words for a person.
-pub fn spoken(name: &str) -> String {
-    name.replace('_', " ")
-}
-
-/// A number of things, such as `1 weld` or `2 welds`.
-pub fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}

@@ -1,10 +1,9 @@
 //! The options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::RangedI64ValueParser;
 use clap::{Args, ValueEnum, value_parser};
-use weldscope::JudgeOptions;
 use weldscope::classify::Card;
 use weldscope::frames::Size;
 
@@ -80,19 +79,6 @@ pub struct Rules {
     /// Exit with 1 unless every verdict is pass
     #[arg(long)]
     pub check: bool,
-}
-
-impl Rules {
-    pub fn options(&self, model: Option<&Path>) -> JudgeOptions {
-        let model_name = model.map(crate::terminal::file_name);
-        JudgeOptions { model_name, threshold: self.threshold, fail_on: self.fail_on.clone(), welds: None }
-    }
-}
-
-impl Verdicts {
-    pub fn options(&self) -> JudgeOptions {
-        JudgeOptions { welds: self.welds, ..self.rules.options(self.model.as_deref()) }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -1,13 +1,15 @@
 //! The commands and their options.
 
 mod groups;
+mod options;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use weldscope::Scene;
 use weldscope::classify::Architecture;
 use weldscope::frames::Size;
+use weldscope::study::Tolerance;
+use weldscope::{Scene, Teaching};
 
 pub use self::groups::{Backend, Detection, Rules, Verdicts};
 use self::groups::{positive, window};
@@ -127,7 +129,7 @@ pub struct Teach {
     #[arg(long, value_name = "MODEL")]
     pub out: PathBuf,
     /// The frames in a window. A shorter one gives earlier alarms, and wider limits
-    #[arg(long, value_name = "FRAMES", default_value_t = 64, value_parser = window())]
+    #[arg(long, value_name = "FRAMES", default_value_t = Teaching::USUAL_WINDOW as u16, value_parser = window())]
     pub window: u16,
     #[command(flatten)]
     pub detection: Detection,
@@ -145,7 +147,7 @@ pub struct Watch {
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     pub stall: Option<f64>,
     /// Raise an alarm after this many equal frames, or with 0 never
-    #[arg(long, value_name = "FRAMES", default_value_t = 16)]
+    #[arg(long, value_name = "FRAMES", default_value_t = weldscope::Watch::FROZEN_AFTER)]
     pub frozen: usize,
     /// Save the frames round each alarm in this folder, as .npy
     #[arg(long, value_name = "DIR")]
@@ -283,7 +285,7 @@ pub struct Study {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// The frames in a window
-    #[arg(long, value_name = "FRAMES", default_value_t = 64)]
+    #[arg(long, value_name = "FRAMES", default_value_t = Teaching::USUAL_WINDOW as u16)]
     #[arg(value_parser = window())]
     pub window: u16,
     /// The length of training [default: the net's own]
@@ -294,7 +296,7 @@ pub struct Study {
     pub fail_on: Vec<String>,
     /// Sizes up to this count as sound, for one defect or for all
     #[arg(long, value_name = "[DEFECT=]MM", value_parser = tolerance)]
-    pub tolerance: Vec<(Option<String>, f64)>,
+    pub tolerance: Vec<Tolerance>,
     /// A table of weld and fold [default: four folds, stratified on the failing defects]
     #[arg(long, value_name = "CSV")]
     pub folds: Option<PathBuf>,
@@ -331,8 +333,8 @@ impl From<SceneName> for Scene {
     }
 }
 
-fn tolerance(text: &str) -> Result<(Option<String>, f64), &'static str> {
-    let (name, mm) = text.rsplit_once('=').map_or((None, text), |(name, mm)| (Some(name.to_owned()), mm));
+fn tolerance(text: &str) -> Result<Tolerance, &'static str> {
+    let (defect, mm) = text.rsplit_once('=').map_or((None, text), |(name, mm)| (Some(name.to_owned()), mm));
     let mm = mm.parse().ok().filter(|mm| (0.0..1e6).contains(mm));
-    Ok((name, mm.ok_or("it must be a size in mm, such as 0.2 or sagging=0.2")?))
+    Ok(Tolerance { defect, mm: mm.ok_or("it must be a size in mm, such as 0.2 or sagging=0.2")? })
 }

@@ -2,11 +2,10 @@
 
 use std::time::Instant;
 
-use anyhow::Result;
 use pollster::block_on;
 use weldscope::detect::{Cpu, Detection, Detector, RangeScan};
 use weldscope::frames::Frames;
-use weldscope::{Analysis, Batch, Input, Tracking};
+use weldscope::{Analysis, Batch, Input, Result, Tracking};
 
 use super::Work;
 use super::results::{Path, Rate, Stage};
@@ -45,7 +44,7 @@ impl Work<'_> {
         let batch = Batch::new(0, detect(lap)?, frames.encoding());
         lap("features");
         let mut tracking = Tracking::new(frames.size());
-        std::hint::black_box(tracking.link(&batch));
+        std::hint::black_box(tracking.push(&batch));
         let (_, tracks) = tracking.finish();
         lap("tracking");
         let analysis = Analysis::new(Input::default(), batch.features, &self.judge)?.with_tracks(tracks);
@@ -83,7 +82,7 @@ impl Work<'_> {
 }
 
 fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(work)
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(std::io::Error::other)?.install(work)
 }
 
 /// The limit for one thread: a range scan does next to nothing but load each pixel.

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
 use pollster::block_on;
 use weldscope::detect::{Adapter, Detector, Gpu};
+use weldscope::{Error, Result};
 
 use super::Work;
 use super::results::{GpuRates, Path, Stage};
@@ -23,14 +23,20 @@ pub fn paths(work: &Work<'_>, args: &Bench) -> Result<Vec<Path>> {
     let wanted = args.adapter.as_deref().unwrap_or("").to_lowercase();
     let chosen: Vec<_> = all.iter().filter(|adapter| adapter.to_string().to_lowercase().contains(&wanted)).collect();
     let is_asked_for = args.adapter.is_some() || args.detection.backend == Backend::Gpu;
-    let found = Vec::from_iter(all.iter().map(Adapter::to_string)).join("; ");
-    ensure!(
-        !is_asked_for || !chosen.is_empty(),
-        "no GPU adapter matches {wanted:?}. Found: {}",
-        if all.is_empty() { "none" } else { &found }
-    );
-    let fitting = chosen.into_iter().filter(|_| is_asked_for || Gpu::fits(work.frames.size()));
-    fitting.map(|adapter| path(work, adapter, args.batch.map(usize::from), search_ms)).collect()
+    if is_asked_for && chosen.is_empty() {
+        let found =
+            if all.is_empty() { "none".into() } else { Vec::from_iter(all.iter().map(Adapter::to_string)).join("; ") };
+        return Err(Error::Invalid(format!("no GPU adapter matches {wanted:?}. Found: {found}")));
+    }
+    if !is_asked_for && !Gpu::fits(work.frames.size()) {
+        return Ok(Vec::new());
+    }
+    // An adapter's failure is told under its name.
+    let timed = |adapter: &Adapter| {
+        let path = path(work, adapter, args.batch.map(usize::from), search_ms);
+        path.map_err(|error| Error::In(adapter.to_string(), Box::new(error)))
+    };
+    chosen.into_iter().map(timed).collect()
 }
 
 fn path(work: &Work<'_>, adapter: &Adapter, batch: Option<usize>, search_ms: f64) -> Result<Path> {

@@ -4,25 +4,28 @@ mod cpu;
 mod gpu;
 mod results;
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
 use pollster::block_on;
 use weldscope::classify::Rig;
-use weldscope::detect::{Detection, Plan};
-use weldscope::frames::{Buffer, Frames, Recording, Size};
-use weldscope::{Extraction, Judge, JudgeOptions, Scene, Simulation, output};
+use weldscope::detect::{Detection, Detector, Plan};
+use weldscope::frames::{Buffer, Frames, Size};
+use weldscope::{
+    Backend, BackendChoice, Error, InputSource, Judge, JudgeOptions, Measurer, Result, Scene, Simulation, output,
+};
 
 use self::results::{Hardware, Rate, Results, Workload};
 use crate::args::Bench;
-use crate::inputs::{self, about};
-use crate::setups::{AutoSetup, load_model};
-use crate::terminal::{self, file_name};
+use crate::terminal;
 
 /// Far more than a processor's cache holds, as a real recording is.
 const USUAL_BYTES: usize = 240 << 20;
+/// As many as the demo's weld has.
+const USUAL_FRAMES: usize = 1500;
+/// The fewest that have a median and a spread.
 const LEAST_ROUNDS: usize = 3;
+/// Single frames are timed this far apart, so that none is still in the cache.
+const LATENCY_STEP: usize = 37;
 
 /// The frames and what every path must make of them.
 struct Work<'a> {
@@ -52,7 +55,7 @@ impl Work<'_> {
     fn latency<T>(&self, mut detect: impl FnMut(Frames<'_>) -> Result<T>) -> Result<[f64; 2]> {
         let (started, mut times) = (Instant::now(), Vec::new());
         while times.len() < LEAST_ROUNDS || started.elapsed() < self.budget / 2 {
-            let (index, start) = (times.len() * 37 % self.frames.len(), Instant::now());
+            let (index, start) = (times.len() * LATENCY_STEP % self.frames.len(), Instant::now());
             std::hint::black_box(detect(self.frames.slice(index..index + 1))?);
             times.push(1e6 * start.elapsed().as_secs_f64());
         }
@@ -68,37 +71,36 @@ impl Work<'_> {
     }
 }
 
-fn open(args: &Bench, frames: impl Fn(Size) -> usize) -> Result<Recording> {
-    let Some(path) = &args.input else {
-        let size = args.detection.size.unwrap_or(Size::PUBLISHED);
-        let spatter = f32::from(args.spatter) / 100.0;
-        return Ok(
-            Simulation { size, frames: frames(size), spatter, ..Simulation::new(Scene::Sound) }.into_recording()?
-        );
-    };
-    inputs::open_recording(path, args.detection.size)
+fn frames_wanted(args: &Bench, size: Size) -> usize {
+    args.frames.map_or((USUAL_BYTES / (2 * size.pixels())).clamp(1, USUAL_FRAMES), |frames| frames as usize)
+}
+
+fn simulated(args: &Bench) -> InputSource {
+    let size = args.detection.size.unwrap_or(Size::PUBLISHED);
+    let (frames, spatter) = (frames_wanted(args, size), f32::from(args.spatter) / 100.0);
+    Simulation { size, frames, spatter, ..Simulation::new(Scene::Sound) }.into()
 }
 
 pub fn run(args: &Bench) -> Result<()> {
-    let wanted = |size: Size| args.frames.map_or((USUAL_BYTES / (2 * size.pixels())).clamp(1, 1500), |n| n as usize);
-    let name = args.input.as_deref().unwrap_or(Path::new("simulated weld"));
-    let mut extraction = Extraction::new(open(args, wanted)?, args.detection.settings(Rig::PUBLISHED.settings())?)?;
-    let mut auto = AutoSetup::new(&args.detection, &Rig::PUBLISHED, &[]);
-    about(name, || crate::detection::prepare(&mut extraction, auto.as_mut(), |_| {}))?;
-    let Some(plan) = extraction.plan().cloned() else { bail!("{}: it has no frames", name.display()) };
+    let input = args.input.as_ref().map_or_else(|| simulated(args), InputSource::from);
+    let (options, rig, mut cpu) =
+        (args.detection.options()?, Rig::PUBLISHED, block_on(Backend::open(BackendChoice::Cpu))?);
+    let recording = input.recording(options.raw_size)?;
+    let mut planner = block_on(Measurer::new(&options, &rig, &[], &mut cpu)?.plan(&input, recording))?;
+    terminal::clear_progress();
+    let in_input = |error: Error| Error::In(input.to_string(), Box::new(error));
+    let plan = planner.plan().cloned().ok_or_else(|| in_input(Error::Invalid("it has no frames".into())))?;
 
-    let (size, scans) = (plan.size(), extraction.settings().range.is_none());
-    let (count, mut buffer) = (extraction.info().frames.min(wanted(size)), Buffer::default());
+    let (size, scans) = (plan.size(), planner.settings().range.is_none());
+    let count = planner.info().frames.min(frames_wanted(args, size));
+    // On cache lines, as a reader's frames are.
+    let mut buffer = Buffer::default();
     let words: &mut [u16] = bytemuck::cast_slice_mut(buffer.bytes(2 * count * size.pixels()));
-    for (index, target) in words.chunks_mut(size.pixels()).enumerate() {
-        target.copy_from_slice(
-            about(name, || Ok(block_on(extraction.recording().frames(index..index + 1))?))?.get(0).words,
-        );
-    }
+    words.copy_from_slice(&block_on(planner.recording().gather(0..count)).map_err(|error| in_input(error.into()))?);
     let frames = Frames::new(words, size, plan.encoding());
     let work = Work {
-        expected: block_on(weldscope::detect::Detector::cpu().detect(&plan, frames))?,
-        judge: Judge::new(load_model(None)?, &JudgeOptions::default())?,
+        expected: block_on(Detector::cpu().detect(&plan, frames))?,
+        judge: Judge::open_with(None, JudgeOptions::default())?,
         budget: Duration::from_secs_f64(args.seconds),
         plan: &plan,
         frames,
@@ -109,8 +111,8 @@ pub fn run(args: &Bench) -> Result<()> {
     paths.extend(gpu::paths(&work, args)?);
     let spatters = work.expected.iter().map(|found| found.spatters.len()).sum();
     let workload = Workload {
-        name: file_name(name),
-        simulated: args.input.is_none(),
+        name: input.name().into(),
+        simulated: input.is_simulated(),
         size,
         frames: count,
         setup: plan.setup().to_string(),
@@ -125,7 +127,9 @@ pub fn run(args: &Bench) -> Result<()> {
     };
     if args.json { terminal::write(&output::json(&results)) } else { terminal::print(&results.to_string()) }?;
     match results.paths.iter().find(|path| !path.agrees) {
-        Some(path) => bail!("{} found other boxes than the CPU's SIMD path. Please report this", path.name),
+        Some(path) => {
+            Err(Error::Invalid(format!("{} found other boxes than the CPU's SIMD path. Please report this", path.name)))
+        }
         None => Ok(()),
     }
 }

@@ -2,46 +2,50 @@
 //!
 //! One thread reads, detects and writes, so that nothing stands between a frame and its window. Another keeps the time.
 
-mod clips;
-mod lines;
-mod session;
+mod state;
 
 use std::io::{self, IsTerminal, Read};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
 use weldscope::detect::Detector;
 use weldscope::frames::{Buffer, Size};
-use weldscope::{Judge, Watch};
+use weldscope::{Backend, Ending, Error, Result, Watch};
 
-use self::session::{Ending, Session};
-use crate::detection::Extractor;
-use crate::setups::load_model;
+use self::state::State;
 use crate::{Exit, args};
 
 /// The most that is read at once, unless one frame is larger. It is also the pipe's size, where that can be set.
 const READ_BYTES: usize = 1 << 20;
+/// How often the clock is read: well within the shortest stall that is worth an alarm.
 const TICK: Duration = Duration::from_millis(20);
 
 /// How long a signal waits for the summary and the last clip.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-type Shared<'a> = Mutex<Session<'a>>;
+type Shared<'a> = Mutex<State<'a>>;
 
-fn lock<'a, 'b>(session: &'a Shared<'b>) -> MutexGuard<'a, Session<'b>> {
-    session.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<'a, 'b>(state: &'a Shared<'b>) -> MutexGuard<'a, State<'b>> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn bad_input(cause: impl Into<String>) -> Error {
+    Error::In("standard input".into(), Box::new(Error::Invalid(cause.into())))
 }
 
 pub fn run(args: &args::Watch) -> Result<Exit> {
-    let size = args.detection.size.context("--size is needed")?;
-    let judge = Judge::new(load_model(Some(&args.model))?, &args.rules.options(Some(&args.model)))?;
-    let settings = args.detection.settings(judge.model().card().rig.settings())?;
-    let mut watch = Watch::new(&judge, settings, size, args.detection.fps)?;
+    let size = args.detection.size.ok_or_else(|| Error::Invalid("--size is needed".into()))?;
+    let judge = args.rules.judge(Some(&args.model), None)?;
+    let options = args.detection.options()?;
+    let mut watch = Watch::new(&judge, options.settings(&judge.rig().settings)?, size, options.fps)?;
     watch.frozen_after = args.frozen;
-    ensure!(!io::stdin().is_terminal(), "watch reads frames from standard input. Pipe a camera or a recording into it");
-    let mut detector = Extractor::new(&args.detection)?.detector;
+    watch.stall_seconds = args.stall;
+    if io::stdin().is_terminal() {
+        let cause = "watch reads frames from standard input. Pipe a camera or a recording into it";
+        return Err(Error::Invalid(cause.into()));
+    }
+    let mut detector = pollster::block_on(Backend::open(options.backend))?.into_detector();
 
     let (stop, stopped) = mpsc::channel();
     let on_signal = stop.clone();
@@ -50,28 +54,29 @@ pub fn run(args: &args::Watch) -> Result<Exit> {
         // The summary cannot be written if nobody reads it.
         std::thread::sleep(PATIENCE);
         std::process::exit(Exit::Error as i32);
-    })?;
-    let session = Mutex::new(Session::start(watch, args, size, judge.model().card().rig.fps)?);
+    })
+    .map_err(io::Error::other)?;
+    let state = Mutex::new(State::start(watch, args, size)?);
     std::thread::scope(|scope| {
-        let session = &session;
+        let state = &state;
         scope.spawn(move || {
             let outcome = loop {
                 match stopped.recv_timeout(TICK) {
-                    Err(RecvTimeoutError::Timeout) => match lock(session).tick() {
+                    Err(RecvTimeoutError::Timeout) => match lock(state).tick() {
                         Ok(()) => {}
                         Err(error) => break Err(error),
                     },
-                    Ok(Some(ending)) => break lock(session).finish(ending),
+                    Ok(Some(ending)) => break lock(state).finish(ending),
                     _ => return,
                 }
             };
             // The other thread may wait for ever on a silent camera, and must write nothing after the summary.
-            let _held = lock(session);
+            let _held = lock(state);
             std::process::exit(exit_of(outcome, args) as i32);
         });
         let _stops_the_clock = OnDrop(stop);
-        let ending = read_frames(session, &mut detector, size);
-        let exit = lock(session).finish(*ending.as_ref().unwrap_or(&Ending::Failed));
+        let ending = read_frames(state, &mut detector, size);
+        let exit = lock(state).finish(*ending.as_ref().unwrap_or(&Ending::Failed));
         Ok(exit_of(ending.and(exit), args))
     })
 }
@@ -91,7 +96,7 @@ fn exit_of(outcome: Result<Exit>, args: &args::Watch) -> Exit {
     crate::exit_of(outcome).max(least)
 }
 
-fn read_frames(session: &Shared<'_>, detector: &mut Detector, size: Size) -> Result<Ending> {
+fn read_frames(state: &Shared<'_>, detector: &mut Detector, size: Size) -> Result<Ending> {
     let (mut input, frame_bytes) = (io::stdin().lock(), 2 * size.pixels());
     // A pipe of the usual 64 KiB would wake both ends several times a frame. If this is no pipe, nothing is lost.
     #[cfg(target_os = "linux")]
@@ -106,17 +111,16 @@ fn read_frames(session: &Shared<'_>, detector: &mut Detector, size: Size) -> Res
             Ok(0) => return Ok(Ending::EndOfInput { bytes_left_over: filled - done }),
             Ok(read) => filled += read,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error).context("standard input"),
+            Err(error) => return Err(bad_input(error.to_string())),
         }
         let whole = filled / frame_bytes * frame_bytes;
         if whole > done {
-            ensure!(
-                !(std::mem::take(&mut is_first) && bytes.starts_with(b"\x93NUMPY")),
-                "standard input: this is a NumPy file, and not raw frames. Pipe in `weldscope convert FILE -`"
-            );
+            if std::mem::take(&mut is_first) && bytes.starts_with(b"\x93NUMPY") {
+                return Err(bad_input("this is a NumPy file, and not raw frames. Pipe in `weldscope convert FILE -`"));
+            }
             let words: &mut [u16] = bytemuck::cast_slice_mut(&mut bytes[done..whole]);
             words.iter_mut().for_each(|word| *word = u16::from_le(*word));
-            lock(session).take(detector, words)?;
+            lock(state).take(detector, words)?;
             (done, filled) = if whole == filled { (0, 0) } else { (whole, filled) };
         }
     }

@@ -1,33 +1,51 @@
-//! The files that an analysis gives, as bytes.
+//! All prose, CSV, JSON, HTML and pictures, and writing them safely.
 
-mod batch;
+#[cfg(feature = "native")]
+pub(crate) mod batch;
+mod calibration;
+#[cfg(feature = "native")]
+mod calibration_picture;
+#[cfg(feature = "train")]
+pub(crate) mod checkpoints;
+#[cfg(feature = "native")]
+mod clips;
+mod info;
+#[cfg(feature = "native")]
+mod json_lines;
+pub(crate) mod key_frames;
+#[cfg(feature = "native")]
+pub(crate) mod pending;
+mod picture;
 mod report;
+mod results;
+mod sentences;
+#[cfg(feature = "train")]
+mod study;
 mod tables;
+mod teaching;
 mod text;
 mod tracks;
 mod view;
 
-pub use batch::{BatchEntry, summary_csv};
-pub use report::{KeyFrame, index_html, key_frames, report_html};
-pub use tables::{FEATURES_HEADER, SPATTERS_HEADER, features_rows, spatters_rows, text_cell, text_table};
-pub use text::labelled;
+pub use calibration::{Calibrated, findings_lines, setup_toml};
+#[cfg(feature = "native")]
+pub use clips::Clips;
+pub use info::Description;
+#[cfg(feature = "native")]
+pub use json_lines::json_lines;
+pub use key_frames::KeyFrame;
+#[cfg(feature = "native")]
+pub use pending::{check_file, check_folder, save_model};
+pub use picture::{Overlay, Picture};
+#[cfg(feature = "native")]
+pub(crate) use results::ResultsFolder;
+pub use results::{Results, UsedSetup};
+pub use sentences::{features_notes, in_files};
 #[cfg(feature = "train")]
-pub(crate) use text::wrapped;
+pub use study::Section;
+pub use tables::{FEATURES_HEADER, SPATTERS_HEADER, features_rows, spatters_rows};
+pub use text::labelled;
 pub use view::View;
-
-use crate::Analysis;
-
-/// The name and content of each of an analysis's files but `spatters.csv`, which is written batch by batch.
-pub fn files(analysis: &Analysis, key_frames: &[KeyFrame], speed_mm_s: Option<f64>) -> [(&'static str, Vec<u8>); 5] {
-    let rows = features_rows(0, &analysis.features, analysis.summary.input.origin.as_ref());
-    [
-        ("report.html", report_html(analysis, key_frames, speed_mm_s)),
-        ("features.csv", [FEATURES_HEADER, &rows].concat()),
-        ("windows.csv", tables::windows_csv(analysis)),
-        ("tracks.csv", tracks::tracks_csv(analysis)),
-        ("summary.json", json(&analysis.summary)),
-    ]
-}
 
 /// A value as indented JSON, with a final newline.
 pub fn json(value: &impl serde::Serialize) -> Vec<u8> {

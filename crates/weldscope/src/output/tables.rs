@@ -1,7 +1,8 @@
 use weldscope_detect::{Features, Sighting};
-use weldscope_frames::Encoding;
 
-use crate::{Analysis, Origin, Window};
+use crate::input::SourceTag;
+use crate::measure::Sightings;
+use crate::verdict::{Analysis, Window};
 
 /// The first line of `features.csv`.
 pub const FEATURES_HEADER: &[u8] =
@@ -22,8 +23,8 @@ fn push_numbers(row: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
 }
 
 /// The rows of `features.csv` for frames from `first` on.
-pub fn features_rows(first: usize, features: &[Features], origin: Option<&Origin>) -> Vec<u8> {
-    let ending = origin.map_or("\n".into(), |origin| format!("{origin}\n"));
+pub fn features_rows(first: usize, features: &[Features], tag: Option<&SourceTag>) -> Vec<u8> {
+    let ending = tag.map_or("\n".into(), |tag| format!("{tag}\n"));
     let mut rows = Vec::with_capacity(features.len() * (96 + ending.len()));
     for (frame, features) in (first..).zip(features) {
         push_numbers(&mut rows, [frame as f64].into_iter().chain(features.to_array()));
@@ -40,9 +41,10 @@ pub(super) fn push_row(rows: &mut Vec<u8>, values: impl IntoIterator<Item = f64>
 }
 
 /// The rows of `spatters.csv`. A position is its box's middle.
-pub fn spatters_rows(links: &[Sighting], encoding: Encoding) -> Vec<u8> {
-    let mut rows = Vec::with_capacity(48 * links.len());
-    for Sighting { frame, particle, blob } in links {
+pub fn spatters_rows(sightings: &Sightings) -> Vec<u8> {
+    let Sightings { ref list, encoding } = *sightings;
+    let mut rows = Vec::with_capacity(48 * list.len());
+    for Sighting { frame, particle, blob } in list {
         let ([x, y], [w, h]) = (blob.rect.middle().map(f64::from), [blob.rect.w, blob.rect.h].map(f64::from));
         push_row(
             &mut rows,
@@ -53,7 +55,7 @@ pub fn spatters_rows(links: &[Sighting], encoding: Encoding) -> Vec<u8> {
 }
 
 /// A user's text as a cell that no spreadsheet takes for a formula.
-pub fn text_cell(text: &str) -> String {
+pub(super) fn text_cell(text: &str) -> String {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     // Where the separator is a semicolon or a tab, a cell could also start after one.
     let mut cell = String::from(if is_formula { "'" } else { "" });
@@ -67,7 +69,7 @@ pub fn text_cell(text: &str) -> String {
 }
 
 /// A CSV of a header and rows. The header is made safe here; in rows, users' text goes through [`text_cell`].
-pub fn text_table(
+pub(super) fn text_table(
     header: impl IntoIterator<Item = impl AsRef<str>>,
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> Vec<u8> {
@@ -82,11 +84,10 @@ pub(super) fn windows_csv(analysis: &Analysis) -> Vec<u8> {
     let defects = &analysis.summary.model.defects;
     let is_taught = analysis.summary.model.envelope.is_some();
     let row = |window: &Window| {
-        let status = serde_json::json!(window.status).as_str().unwrap_or_default().to_owned();
-        let probabilities =
-            (0..defects.len()).map(|i| window.probabilities.get(i).map_or_else(String::new, f64::to_string));
+        let probabilities = (0..defects.len())
+            .map(|i| window.probabilities.get(i).map_or_else(String::new, |(_, probability)| probability.to_string()));
         let departures = || window.departures.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
-        [window.start_frame.to_string(), status]
+        [window.start_frame.to_string(), window.status.name().into()]
             .into_iter()
             .chain(probabilities)
             .chain(is_taught.then(departures))

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::{Summary, TrackUnits, Verdict, counted, spoken};
+use crate::verdict::{Summary, Verdict};
+use crate::words::{counted, spoken};
 
 /// Breaks a text into indented lines that fit a usual terminal.
-pub(crate) fn wrapped(text: &str, first: &str) -> String {
+pub(super) fn wrapped(text: &str, first: &str) -> String {
     let rest = " ".repeat(first.len());
     textwrap::fill(text, textwrap::Options::new(100).initial_indent(first).subsequent_indent(&rest))
 }
@@ -25,7 +26,7 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict =
             if self.verdict == Verdict::None { "none".into() } else { self.verdict.to_string().to_uppercase() };
-        writeln!(f, "{}: verdict {verdict}\n{}\n", self.input.name, wrapped(self.explanation(), "  "))?;
+        writeln!(f, "{}: verdict {verdict}\n{}\n", self.input.name, wrapped(&self.explanation.to_string(), "  "))?;
         let mut line = |label: &str, text: &str| writeln!(f, "{}", wrapped(text, &format!("  {label:10}")));
 
         let size = self.input.origin.as_ref().map_or(String::new(), |origin| format!(" of {}", origin.size));
@@ -39,7 +40,8 @@ impl fmt::Display for Summary {
         }
         let width = self.model.defects.iter().map(|rule| rule.defect.name.chars().count()).max().unwrap_or(0);
         let judged: usize = self.welds.iter().map(|weld| weld.judged_windows).sum();
-        for (index, rule) in self.model.defects.iter().enumerate().filter(|_| judged > 0) {
+        let defects = if judged > 0 { &self.model.defects[..] } else { &[] };
+        for (index, rule) in defects.iter().enumerate() {
             let flagged: usize = self.welds.iter().map(|weld| weld.flagged_windows[index]).sum();
             let role = match (rule.defect.has_skill(), rule.decides && !self.model.indications_only) {
                 (false, _) => "no proven skill",
@@ -53,7 +55,7 @@ impl fmt::Display for Summary {
             )?;
         }
         if let Some(tracks) = self.tracks.as_ref().filter(|tracks| tracks.count > 0) {
-            let TrackUnits { length, time, .. } = tracks.units;
+            let (length, time) = (tracks.units.length(), tracks.units.time());
             let rate = tracks.ejection_rate.map_or(String::new(), |rate| {
                 format!(", {rate:.2} ejected a {}", if time == "s" { "second" } else { time })
             });
@@ -70,6 +72,6 @@ impl fmt::Display for Summary {
             )?;
             line("Back end", &format!("{} ({})", detection.backend.to_uppercase(), detection.adapter))?;
         }
-        self.notes.iter().try_for_each(|note| line("Note", note))
+        self.notes.iter().try_for_each(|note| line("Note", &note.to_string()))
     }
 }

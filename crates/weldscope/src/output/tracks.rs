@@ -1,10 +1,10 @@
 //! `tracks.csv`, and the tracks as the page and the report draw them.
 
 use serde::Serialize;
-use weldscope_frames::Size;
 
 use super::tables::push_row;
-use crate::{Analysis, TrackUnits};
+use crate::measure::TrackMeasures;
+use crate::verdict::Analysis;
 
 /// More paths than this hide each other.
 const MOST_PATHS: usize = 600;
@@ -24,14 +24,19 @@ pub(super) struct TrackView {
 
 impl TrackView {
     pub fn new(analysis: &Analysis) -> Option<Self> {
-        let (units, size): (TrackUnits, Size) =
-            (analysis.summary.tracks.as_ref()?.units, analysis.summary.input.origin.as_ref()?.size);
+        let units = analysis.summary.tracks.as_ref()?.units;
+        let size = analysis.summary.input.origin.as_ref()?.size;
         let sample = |most: usize| analysis.tracks.iter().step_by(analysis.tracks.len().div_ceil(most).max(1));
-        let measures = |track| units.measures(track).map(|value| value as f32);
+        let measures = |track| {
+            let TrackMeasures { lifetime, speed, direction, peak, cooling } = units.measures(track);
+            [lifetime, speed, direction, peak, cooling].map(|value| value as f32)
+        };
         Some(Self {
             width: size.width(),
             height: size.height(),
-            paths: sample(MOST_PATHS).map(|track| (measures(track)[1], track.path().collect())).collect(),
+            paths: sample(MOST_PATHS)
+                .map(|track| (units.measures(track).speed as f32, track.path().collect()))
+                .collect(),
             measures: sample(MOST_MEASURES).map(measures).collect(),
         })
     }
@@ -42,8 +47,8 @@ pub(super) fn tracks_csv(analysis: &Analysis) -> Vec<u8> {
     let mut table = b"particle,first_frame,last_frame,sightings,start_x,start_y,end_x,end_y,direction_deg,peak,\
 speed_px_per_frame,cooling_per_frame,lifetime_s,cooling_per_s,length_mm,speed_mm_per_s\n"
         .to_vec();
-    let mm = analysis.summary.tracks.as_ref().map(|tracks| tracks.units).filter(|units| units.length == "mm");
-    let (mm, fps) = (mm.map_or(f64::NAN, |units| units.per_pixel), analysis.summary.input.fps.unwrap_or(f64::NAN));
+    let units = analysis.track_units();
+    let (mm, fps) = (units.mm_per_pixel.unwrap_or(f64::NAN), units.fps.unwrap_or(f64::NAN));
     for track in &analysis.tracks {
         let counts = [track.particle as f64, track.first_frame as f64, track.last_frame as f64, track.sightings.into()];
         let ends = [track.path().next(), track.path().last()].into_iter().flatten().flatten().map(f64::from);

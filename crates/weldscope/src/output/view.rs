@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use weldscope_classify::{Departure, OutOfRange};
 use weldscope_detect::Features;
 
 use super::tracks::TrackView;
-use crate::{Analysis, Status, Summary, Window};
+use crate::verdict::{Analysis, Status, Summary, Window};
 
 /// More than a timeline has pixels for.
 const MOST_POINTS: usize = 2000;
@@ -20,11 +21,31 @@ pub(super) struct Unjudged {
     why: String,
 }
 
+/// A window, with its probabilities in the order of the summary's defects.
+#[derive(Clone, Debug, Serialize)]
+struct WindowView<'a> {
+    weld: usize,
+    start_frame: usize,
+    end_frame: usize,
+    status: Status,
+    probabilities: Vec<f64>,
+    departures: &'a [Departure],
+    out_of_range: Option<OutOfRange>,
+}
+
+impl<'a> WindowView<'a> {
+    fn new(window: &'a Window) -> Self {
+        let &Window { weld, start_frame, end_frame, status, ref probabilities, ref departures, out_of_range } = window;
+        let probabilities = probabilities.iter().map(|&(_, probability)| probability).collect();
+        Self { weld, start_frame, end_frame, status, probabilities, departures, out_of_range }
+    }
+}
+
 /// An analysis, cut down to what can be drawn.
 #[derive(Clone, Debug, Serialize)]
 pub struct View<'a> {
     summary: &'a Summary,
-    windows: &'a [Window],
+    windows: Vec<WindowView<'a>>,
     unjudged: Vec<Unjudged>,
     frames_per_point: usize,
     /// Each feature's means, with none where there was nothing to measure.
@@ -49,15 +70,17 @@ impl<'a> View<'a> {
             (name, features.chunks(frames_per_point).map(mean).collect())
         });
         let window_means = summary.model.envelope.iter().flat_map(|envelope| &envelope.limits).map(|limit| {
-            let mean = |window: &Window| limit.feature.measured_mean(&features[window.start_frame..=window.end_frame]);
-            windows
-                .iter()
-                .map(|window| mean(window).filter(|_| window.status == Status::Ok).map(|mean| mean as f32))
-                .collect()
+            let mean = |window: &Window| match window.status {
+                Status::Ok => {
+                    Some(limit.feature.measured_mean(&features[window.start_frame..=window.end_frame])? as f32)
+                }
+                _ => None,
+            };
+            windows.iter().map(mean).collect()
         });
         Self {
             summary,
-            windows,
+            windows: windows.iter().map(WindowView::new).collect(),
             unjudged: unjudged(windows).collect(),
             window_means: window_means.collect(),
             tracks: TrackView::new(analysis),
@@ -70,7 +93,7 @@ impl<'a> View<'a> {
 pub(super) fn unjudged(windows: &[Window]) -> impl Iterator<Item = Unjudged> {
     let alike = windows.chunk_by(|a, b| (a.weld, a.status) == (b.weld, b.status));
     alike.filter_map(|alike| {
-        let (Window { start_frame, status, .. }, why) = (&alike[0], alike[0].why_unjudged()?);
+        let (Window { start_frame, status, .. }, why) = (&alike[0], alike[0].why_unjudged()?.to_string());
         Some(Unjudged { start_frame: *start_frame, end_frame: alike[alike.len() - 1].end_frame, status: *status, why })
     })
 }

@@ -1,0 +1,52 @@
+//! Each checks its output first, so that a wrong one is refused before the long work.
+
+use std::path::PathBuf;
+
+use weldscope::output::{self, Section, check_file, check_folder, findings_lines, labelled};
+use weldscope::study::EvaluationOptions;
+use weldscope::{Calibrated, Result, jobs};
+
+use crate::args::{Calibrate, Evaluate, Teach, Train};
+use crate::{advice, terminal};
+
+pub fn calibrate(args: &Calibrate) -> Result<()> {
+    let (options, picture) = (args.detection.options()?, Calibrated::picture_path(&args.out));
+    check_file(&args.out, &args.inputs)?;
+    check_file(&picture, &args.inputs)?;
+    let calibrated = weldscope::calibrate(&args.inputs, &options)?;
+    calibrated.save(&args.out)?;
+    let findings = labelled(&findings_lines(&calibrated.findings));
+    terminal::print(&format!("{findings}\nSaved {}. Check what it finds in {}", args.out.display(), picture.display()))
+}
+
+pub fn teach(args: &Teach) -> Result<()> {
+    let options = args.detection.options()?;
+    check_file(&args.out, &[&args.inputs[..], options.setup.path().map(PathBuf::from).as_slice()].concat())?;
+    let teaching = weldscope::teach(&args.inputs, args.window.into(), &options)?;
+    teaching.save(&args.out)?;
+    terminal::print(&format!("{}\nSaved {}", labelled(&teaching.lines(advice::wording)), args.out.display()))
+}
+
+pub fn train(args: &Train) -> Result<()> {
+    let study = jobs::read_study(&args.study.data, &args.study.options()?).run()?;
+    check_file(&args.out, &study.files)?;
+    let trained = study.train()?;
+    trained.save(&args.out)?;
+    print_sections(&trained.sections())?;
+    terminal::print(&format!("Saved {}", args.out.display()))
+}
+
+pub fn evaluate(args: &Evaluate) -> Result<()> {
+    let study = jobs::read_study(&args.study.data, &args.study.options()?).run()?;
+    args.predictions.iter().try_for_each(|path| check_file(path, &study.files))?;
+    args.out.iter().try_for_each(|folder| check_folder(folder))?;
+    let evaluated = study.evaluate(EvaluationOptions { peek: args.peek, sweep: args.sweep })?;
+    args.predictions.iter().try_for_each(|path| evaluated.write_predictions(path))?;
+    args.out.iter().try_for_each(|folder| evaluated.write(folder))?;
+    terminal::clear_progress();
+    if args.json { terminal::write(&output::json(&*evaluated)) } else { print_sections(&evaluated.sections()) }
+}
+
+fn print_sections(sections: &[Section]) -> Result<()> {
+    sections.iter().try_for_each(|section| terminal::print(&section.to_string()))
+}

@@ -1,0 +1,51 @@
+//! Each job from its inputs to its result, as a [`Job`](crate::Job) that the caller steps, for progress and to cancel.
+//! The functions of the same names at the top of the crate run them to their end.
+//!
+//! ```
+//! use weldscope::{Judge, Options, Scene, Simulation, Step, jobs};
+//!
+//! # pollster::block_on(async {
+//! let (judge, options) = (Judge::open("builtin")?, Options::default());
+//! let mut job = jobs::analyze(Simulation::new(Scene::Sound), &judge, &options);
+//! let results = loop {
+//!     match job.step().await? {
+//!         Step::Working(share) => println!("{:.0}%", 100.0 * share),
+//!         Step::Done(results) => break results,
+//!     }
+//! };
+//! assert_eq!(results.verdict(), weldscope::Verdict::Pass);
+//! # Ok::<(), weldscope::Error>(())
+//! # }).unwrap();
+//! ```
+
+mod analyze;
+#[cfg(feature = "native")]
+mod batch;
+#[cfg(feature = "native")]
+pub(crate) mod blocking;
+mod calibrate;
+#[cfg(feature = "native")]
+mod convert;
+mod features;
+mod info;
+#[cfg(feature = "train")]
+mod study;
+mod teach;
+
+pub use analyze::{analyze, judge};
+#[cfg(feature = "native")]
+pub use batch::{Written, analyze_all, analyze_into};
+pub use calibrate::calibrate;
+#[cfg(feature = "native")]
+pub use convert::{convert, stream_counts};
+pub use features::{features, stream_features};
+pub use info::info;
+#[cfg(feature = "train")]
+pub use study::{Evaluated, Trained, read_study};
+pub use teach::teach;
+
+use crate::input::InputSource;
+
+fn sources(inputs: impl IntoIterator<Item = impl Into<InputSource>>) -> Vec<InputSource> {
+    inputs.into_iter().map(Into::into).collect()
+}

@@ -1,0 +1,17 @@
+//! Training and evaluation on labelled welds: the folder that describes them, and the results.
+
+mod authors;
+mod data_folder;
+mod evaluation;
+mod held_out;
+mod labels;
+mod prepared;
+mod side_tables;
+mod training;
+
+pub use authors::{read_authors_features, read_authors_labels};
+pub use evaluation::{Correlation, Evaluation, EvaluationOptions, OperatingPoint, Swept, ThresholdStep};
+pub use held_out::HeldOutWeld;
+pub use labels::{LabelledWeld, Labels};
+pub use prepared::{HoldOut, Study, StudyOptions, Tolerance};
+pub use training::Training;

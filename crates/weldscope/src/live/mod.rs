@@ -1,0 +1,9 @@
+//! Judges a live stream: frames and the clock in, notices and the final verdict out, in constant memory.
+
+mod blindness;
+mod camera;
+mod pace;
+mod watch;
+
+pub(crate) use blindness::Blindness;
+pub use watch::{Ending, Watch};

@@ -1,0 +1,77 @@
+//! Whether frames come as fast as the camera makes them, by the caller's clock.
+
+use std::time::Duration;
+
+use super::Blindness;
+
+/// The rate is judged over this long, which evens out a camera's bursts.
+const RATE_PERIOD: Duration = Duration::from_secs(5);
+/// And over at least this many frames, so that one late frame of a slow camera raises no alarm.
+const RATE_FRAMES: f64 = 50.0;
+/// Below this share of the camera's rate, frames are being lost on the way here.
+const LEAST_RATE: f64 = 0.9;
+/// By default a stream has stalled after this many seconds, or this many frames' time if that is longer. A busy
+/// computer can hold a pipe up for less.
+const STALL_SECONDS: f64 = 1.0;
+const STALL_FRAMES: f64 = 10.0;
+
+/// A moment, and the frames that had been taken by then.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mark {
+    pub time: Duration,
+    pub frames: usize,
+}
+
+impl Mark {
+    pub fn rate_since(self, earlier: Self) -> f64 {
+        (self.frames - earlier.frames) as f64 / self.time.saturating_sub(earlier.time).as_secs_f64().max(1e-9)
+    }
+}
+
+/// What the clock shows.
+pub(super) enum Reading {
+    Unchanged,
+    AtFullRate,
+    Blind(Blindness),
+}
+
+#[derive(Debug)]
+pub(super) struct Pace {
+    fps: Option<f64>,
+    last_frame: Mark,
+    /// From when frames have flowed, if they do.
+    flow: Option<Mark>,
+}
+
+impl Pace {
+    pub fn new(fps: Option<f64>) -> Self {
+        Self { fps, last_frame: Mark::default(), flow: None }
+    }
+
+    pub fn read(&mut self, now: Mark, stall_seconds: Option<f64>) -> Reading {
+        if now.frames > self.last_frame.frames {
+            self.last_frame = now;
+            return self.rate(now);
+        }
+        let usual = self.fps.map_or(STALL_SECONDS, |fps| (STALL_FRAMES / fps).max(STALL_SECONDS));
+        let seconds = stall_seconds.unwrap_or(usual);
+        if now.time.saturating_sub(self.last_frame.time).as_secs_f64() < seconds {
+            return Reading::Unchanged;
+        }
+        self.flow = None;
+        Reading::Blind(Blindness::Stalled { seconds })
+    }
+
+    fn rate(&mut self, now: Mark) -> Reading {
+        let since = *self.flow.get_or_insert(now);
+        let Some(fps) = self.fps else { return Reading::Unchanged };
+        if now.time.saturating_sub(since.time).as_secs_f64() < RATE_PERIOD.as_secs_f64().max(RATE_FRAMES / fps) {
+            return Reading::Unchanged;
+        }
+        self.flow = Some(now);
+        match now.rate_since(since) {
+            arriving_fps if arriving_fps < LEAST_RATE * fps => Reading::Blind(Blindness::Slow { arriving_fps, fps }),
+            _ => Reading::AtFullRate,
+        }
+    }
+}

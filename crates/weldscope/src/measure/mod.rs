@@ -1,0 +1,15 @@
+//! From frames to features and tracks, on the back end that the options choose.
+
+mod backend;
+mod extraction;
+mod measurer;
+#[cfg(all(feature = "native", feature = "gpu"))]
+mod race;
+mod track_summary;
+mod tracking;
+
+pub use backend::Backend;
+pub use extraction::{Batch, Extraction, Snapshot};
+pub use measurer::{Filmed, Measurement, Measurer};
+pub use track_summary::{TrackMeasures, TrackSummary, TrackUnits};
+pub use tracking::{Sightings, Tracking};

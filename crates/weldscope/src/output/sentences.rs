@@ -1,0 +1,333 @@
+//! Reasons, findings and notes, each in words that an engineer can act on.
+//!
+//! Those that can hold advice have a `worded`, which takes a front's words for it. They display as in a saved file.
+
+use std::fmt::{self, Display, Formatter};
+
+use weldscope_classify::OutOfRange;
+
+use super::{findings_lines, labelled};
+use crate::advice::{Advice, Wording};
+use crate::input::{Gap, Input, Misfit, Misfits};
+use crate::live::Blindness;
+use crate::progress::Warning;
+use crate::verdict::{Explanation, Finding, Note, Reason, Reasons, SUSTAINED, Stretch, WhyUnjudged};
+use crate::words::{counted, spoken};
+
+/// A finding names this many faults, and counts the rest.
+const LISTED_FAULTS: usize = 3;
+
+/// The [`Wording`] of saved results. They are the same whichever front wrote them, and name the command's options.
+pub fn in_files(advice: Advice) -> String {
+    match advice {
+        Advice::NameModel => "No model was named, so the probabilities are only indications. If the recording comes \
+                              from the model's rig, say so with --model builtin."
+            .into(),
+        Advice::ExpectWelds(welds) => format!("If {welds} welds were meant, say so with --welds {welds}."),
+        Advice::GiveFrameSize => "with --size".into(),
+        other => other.for_library(),
+    }
+}
+
+fn joined(sentences: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter(sentences).join(" ")
+}
+
+impl Display for Misfit {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FalseColour => f.write_str(
+                "The frames are false-colour pictures, which hold no counts. Export the radiometric data, as SEQ or \
+                 16-bit TIFF.",
+            ),
+            Self::FrameSize { found, known } => write!(
+                f,
+                "The frames are {found} pixels, but the model knows only a {known} camera. Teach or train a model on \
+                 this camera's welds."
+            ),
+            Self::FrameRate { found, known } => write!(
+                f,
+                "The frame rate is {found:.1} frames/s, but the model knows only {known:.1}. Record at that rate, or \
+                 teach or train a model at this one."
+            ),
+            Self::TooNoisy => f.write_str(
+                "The signal is too weak against the sensor's noise for the model's thresholds. Check the exposure, \
+                 aperture and focus.",
+            ),
+            Self::Setup { found, known } => write!(
+                f,
+                "The features were made with the setup {found}, but the model knows only {known}. Use the model's own."
+            ),
+            Self::FixedPattern => f.write_str(
+                "The features were not made with the fixed pattern of the model's setup. Use the model's own.",
+            ),
+            Self::Range([lo, hi]) => {
+                write!(f, "The features were not made with the model's grey range, {lo} to {hi}. Use the model's own.")
+            }
+            Self::CalibratedOnRequest => f.write_str("The setup was calibrated, and so is not the model's."),
+        }
+    }
+}
+
+impl Display for Misfits {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&joined(self.0.iter().map(Misfit::to_string)))
+    }
+}
+
+impl Display for Gap {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::MissingFrames(missing) => {
+                let missing = counted(missing.try_into().unwrap_or(usize::MAX), "frame");
+                write!(f, "The recording was cut off or has gaps, with at least {missing} missing.")
+            }
+            Self::TableOfCutOff => f.write_str("The recording behind these features was cut off."),
+            Self::MissingRows { rows, frames } => write!(f, "The table has {rows} of its recording's {frames} frames."),
+            Self::SkippedRows { from, to } => {
+                write!(f, "Frames are missing from the table: frame {to} follows frame {from}.")
+            }
+        }
+    }
+}
+
+impl Reason {
+    /// In whole sentences.
+    pub fn worded(&self, wording: Wording) -> String {
+        match self {
+            Self::NoModelNamed => wording(Advice::NameModel),
+            Self::NoSkill => {
+                "No defect that may fail a weld was predicted better than a guess on held-out welds. Train \
+                              on more welds, or choose another defect."
+                    .into()
+            }
+            Self::OtherRig(misfit) => misfit.to_string(),
+            Self::MisleadingRange { range: [lo, hi], hottest } => format!(
+                "The range was fixed at {lo} to {hi}, but the weld peaks at {hottest}, and the model expects the \
+                 recording's own range. Leave the range unset, or for a stream give that of a recorded weld."
+            ),
+            Self::TooFewFrames { frames, window } => {
+                format!(
+                    "No weld can be judged in {}: the model looks at {window} at a time.",
+                    counted(*frames, "frame")
+                )
+            }
+            Self::NoWeld { window } => format!(
+                "No weld was found: no welding zone lasts for {window} frames. Check that the laser was on and the melt \
+                 pool in view."
+            ),
+            Self::Incomplete(gap) => format!("{gap} Part of the weld may be unseen."),
+            Self::MoreWelds { found, expected, first_break: [end, start] } => format!(
+                "There are {found} welds, not {expected}: the zone is gone between frames {end} and {start}. A laser \
+                 dropout splits a seam like that. {}",
+                wording(Advice::ExpectWelds(*found))
+            ),
+            Self::FewerWelds { found, expected } => {
+                format!("{expected} welds were expected, but the recording has {found}.")
+            }
+            Self::WeldTooShort { judged } => format!(
+                "The weld is too short: {} could be judged, and a verdict needs {SUSTAINED}.",
+                counted(*judged, "window")
+            ),
+            Self::UnjudgedWindows { unjudged, windows, first_out_of_range, first_without_zone } => {
+                let mut sentences = vec![format!("{unjudged} of the weld's {windows} windows could not be judged.")];
+                if let Some((frame, cause)) = first_out_of_range {
+                    sentences.push(format!(
+                        "From frame {frame}, {cause}. Check the lens, filter, exposure and material, or train a model \
+                         on this process."
+                    ));
+                }
+                if let Some([start, end]) = first_without_zone {
+                    sentences.push(format!(
+                        "The welding zone vanishes between frames {start} and {end}. Check that part of the seam for a \
+                         laser dropout or a blocked view."
+                    ));
+                }
+                joined(sentences)
+            }
+            Self::StreamEnded => "The stream ended while the laser was on, so part of the weld is unseen.".into(),
+            Self::AlarmWhileWelding { message, .. } => format!("{message} Part of the weld may be unseen."),
+            Self::WeldingDuringAlarm(_) => "The laser was on during an alarm about the camera.".into(),
+            Self::OfWeld { number, reason } => format!("Weld {number}: {}", reason.worded(wording)),
+        }
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(in_files))
+    }
+}
+
+impl Reasons {
+    /// One after another.
+    pub fn worded(&self, wording: Wording) -> String {
+        joined(self.0.iter().map(|reason| reason.worded(wording)))
+    }
+}
+
+impl Display for Reasons {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(in_files))
+    }
+}
+
+impl Display for Finding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Faults(faults) => {
+                let mut listed: Vec<String> = faults.iter().take(LISTED_FAULTS).map(ToString::to_string).collect();
+                if faults.len() > LISTED_FAULTS {
+                    listed.push(format!("and {} more", faults.len() - LISTED_FAULTS));
+                }
+                write!(f, "The model finds {}.", listed.join(", "))
+            }
+            Self::NoDefect { checked, frames } => {
+                let describe = |(defect, caught_from_mm): &(String, Option<f64>)| match caught_from_mm {
+                    Some(mm) => format!("{} of {mm} mm or more", spoken(defect)),
+                    None => format!("{} as clear as the model can see (no size was always caught)", spoken(defect)),
+                };
+                write!(
+                    f,
+                    "This rules out {} that lasts {frames} frames or longer, and nothing smaller, shorter or of another \
+                     kind.",
+                    Vec::from_iter(checked.iter().map(describe)).join(" and ")
+                )
+            }
+            Self::WithinLimits { taught_welds, frames } => write!(
+                f,
+                "No feature stays outside the limits of the {taught_welds} taught welds for {frames} frames. A fault \
+                 that changes none of them would not show."
+            ),
+        }
+    }
+}
+
+impl Explanation {
+    /// The reasons or the finding, whichever there is.
+    pub fn worded(&self, wording: Wording) -> String {
+        match self {
+            Self::Reasons(reasons) => reasons.worded(wording),
+            Self::Finding { finding } => finding.to_string(),
+        }
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(in_files))
+    }
+}
+
+impl Note {
+    /// In whole sentences.
+    pub fn worded(&self, wording: Wording) -> String {
+        match self {
+            Self::Simulated => {
+                "This weld is simulated. It illustrates the output, and is no evidence of accuracy.".into()
+            }
+            Self::Incomplete(gap) => gap.to_string(),
+            Self::Calibrated => format!(
+                "The setup was calibrated for this camera, so there are features and tracks but no probabilities. {}",
+                wording(Advice::FindCalibratedSetup)
+            ),
+            Self::RateAssumed(fps) => {
+                format!("The frame rate is unknown, and is assumed to be the model's {fps:.0} frames/s.")
+            }
+            Self::Untagged => {
+                "The table does not say how it was made, so its frame size and setup are assumed to be the model's."
+                    .into()
+            }
+            Self::StuckPixels(stuck) => format!("{} repaired from the pixels nearby.", counted(*stuck, "stuck pixel")),
+            Self::Flashes { count, first_frame } => format!(
+                "Left out as too short to be a weld: {}, from frame {first_frame} on.",
+                counted(*count, "bright spell")
+            ),
+            Self::NoSkillFor(defect) => {
+                format!("The model has no proven skill for {}, so it fails no weld.", spoken(defect))
+            }
+        }
+    }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(in_files))
+    }
+}
+
+/// What the user of an input's features should know about them.
+pub fn features_notes(input: &Input, wording: Wording) -> Vec<String> {
+    let mut notes = Vec::new();
+    if input.is_false_colour() {
+        notes.push(Misfit::FalseColour.to_string());
+    }
+    notes.extend(input.incomplete.as_ref().map(Gap::to_string));
+    if input.is_calibrated() {
+        let advice = wording(Advice::CalibrateOnce);
+        notes.push(format!("The model's setup does not suit it, so one was calibrated on it alone. {advice}"));
+    }
+    if input.stuck_pixels() > 0 {
+        notes.push(format!("{} repaired.", counted(input.stuck_pixels(), "stuck pixel")));
+    }
+    if input.is_noisy() {
+        notes.push("The thresholds were raised above the sensor's noise.".into());
+    }
+    notes
+}
+
+impl Stretch {
+    /// The defect or the departure, in words.
+    pub fn what(&self) -> String {
+        self.departure.map_or_else(|| spoken(&self.defect), |departure| departure.to_string())
+    }
+}
+
+impl Display for Stretch {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in frames {} to {}", self.what(), self.start_frame, self.end_frame)
+    }
+}
+
+impl Display for WhyUnjudged {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NoZone => f.write_str("no welding zone"),
+            Self::OutOfRange(OutOfRange { feature, mean, range: [lowest, _] }) => {
+                write!(f, "{} too {}", spoken(feature.name()), if mean < lowest { "low" } else { "high" })
+            }
+            Self::OtherRig => f.write_str("not the model's rig or settings"),
+        }
+    }
+}
+
+impl Display for Blindness {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stalled { seconds } => write!(f, "No frame has come for {seconds} s."),
+            Self::Slow { arriving_fps, fps } => write!(
+                f,
+                "Only {arriving_fps:.1} of {fps:.1} frames a second arrive, so some are lost before weldscope sees them."
+            ),
+            Self::Frozen { frames } => {
+                write!(f, "The camera is frozen or blank: {frames} frames in a row are the same.")
+            }
+            Self::Noisy => Misfit::TooNoisy.fmt(f),
+            Self::Unjudged { windows, why } => write!(f, "{windows} windows in a row could not be judged: {why}."),
+        }
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CalibratedForAll(findings) => {
+                let lines = labelled(&findings_lines(findings));
+                write!(f, "Calibrated once for all recordings. The model keeps this setup.\n{lines}")
+            }
+            Self::Unlabelled(names) => write!(f, "warning: left out, since they have no labels: {}", names.join(", ")),
+            Self::Unlearnable(error) => write!(f, "warning: {error}"),
+            Self::FoldNotKept(error) => write!(f, "warning: this fold cannot be resumed: {error}"),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The verdict on a whole input.
+
+use weldscope_classify::Defect;
+use weldscope_detect::{Features, Track};
+
+use super::applicability::{misleading_range, other_rig};
+use super::{
+    Explanation, Finding, Judge, ModelSummary, Monitored, Note, Reason, Reasons, Rule, SUSTAINED, Summary, Verdict,
+    WeldResult, Window,
+};
+use crate::error::Result;
+use crate::input::Input;
+use crate::measure::{TrackSummary, TrackUnits};
+
+/// One input, judged.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Every frame's features.
+    pub features: Vec<Features>,
+    /// Every weld's windows.
+    pub windows: Vec<Window>,
+    /// Every spatter's flight, once [`Self::with_tracks`] has given them.
+    pub tracks: Vec<Track>,
+    /// The verdict and how it came about.
+    pub summary: Summary,
+}
+
+impl Analysis {
+    /// Runs the weld rule and the model over an input's features.
+    pub fn new(input: Input, features: Vec<Features>, judge: &Judge) -> Result<Self> {
+        // A bar rules out both verdicts, and a doubt only a pass.
+        let mut bars = other_rig(&input, judge.rig());
+        let on_rig = bars.is_empty();
+        let Monitored { windows, mut welds, flashes } = Monitored::new(&features, judge, on_rig)?;
+        let peaks = features.iter().filter(|frame| frame.has_zone() && !frame.zone_peak.is_nan());
+        let hottest = peaks.map(|frame| frame.zone_peak).reduce(f64::max);
+
+        if on_rig {
+            bars.extend(misleading_range(&input, judge.rig(), hottest));
+        }
+        if !judge.can_fail() {
+            bars.push(Reason::NoSkill);
+        }
+        if welds.is_empty() && !input.is_false_colour() {
+            let (frames, window) = (features.len(), judge.model.card().window);
+            bars =
+                vec![if frames < window { Reason::TooFewFrames { frames, window } } else { Reason::NoWeld { window } }];
+        }
+        let mut doubts = Vec::new();
+        if on_rig && !welds.is_empty() {
+            doubts = doubts_about_input(&input, &welds, judge);
+            let of_a_weld = first_doubt_about_a_weld(&welds);
+            welds.iter_mut().filter(|weld| weld.verdict == Verdict::Pass).for_each(|weld| weld.withhold(&doubts));
+            doubts.extend(of_a_weld);
+        }
+        if judge.model_name.is_none() && bars.is_empty() {
+            bars.append(&mut doubts);
+            bars.push(Reason::NoModelNamed);
+        }
+        welds.iter_mut().for_each(|weld| weld.withhold(&bars));
+
+        let (verdict, explanation) = conclude(&welds, [bars, doubts].concat(), judge);
+        let planck = input.detection.as_ref().and_then(|detection| detection.planck);
+        let summary = Summary {
+            verdict,
+            explanation,
+            notes: notes(&input, judge, on_rig, &flashes),
+            frames: features.len(),
+            spatters: features.iter().map(|frame| frame.spatter_count).sum::<f64>() as u64,
+            zone_peak_apparent_celsius: planck.and_then(|planck| planck.apparent_celsius(hottest?)),
+            tracks: None,
+            welds,
+            input,
+            model: ModelSummary::new(judge),
+        };
+        Ok(Self { features, windows, tracks: Vec::new(), summary })
+    }
+
+    /// Adds the tracks of the same recording.
+    pub fn with_tracks(mut self, tracks: Vec<Track>) -> Self {
+        self.summary.tracks = Some(TrackSummary::new(&tracks, &self.features, self.track_units()));
+        Self { tracks, ..self }
+    }
+
+    /// The best units that the input's scale and rate allow.
+    pub fn track_units(&self) -> TrackUnits {
+        let input = &self.summary.input;
+        TrackUnits {
+            mm_per_pixel: input.detection.as_ref().and_then(|detection| detection.mm_per_pixel),
+            fps: input.fps,
+        }
+    }
+}
+
+fn doubts_about_input(input: &Input, welds: &[WeldResult], judge: &Judge) -> Vec<Reason> {
+    let mut doubts = Vec::from_iter(input.incomplete.clone().map(Reason::Incomplete));
+    let (found, expected) = (welds.len(), judge.welds);
+    if found > expected {
+        doubts.push(Reason::MoreWelds { found, expected, first_break: [welds[0].end_frame, welds[1].start_frame] });
+    } else if found < expected {
+        doubts.push(Reason::FewerWelds { found, expected });
+    }
+    doubts
+}
+
+fn first_doubt_about_a_weld(welds: &[WeldResult]) -> Option<Reason> {
+    let (number, reason) =
+        (1..).zip(welds).find_map(|(number, weld)| Some((number, weld.reasons.0.first()?.clone())))?;
+    Some(if welds.len() > 1 { Reason::OfWeld { number, reason: Box::new(reason) } } else { reason })
+}
+
+fn conclude(welds: &[WeldResult], reasons: Vec<Reason>, judge: &Judge) -> (Verdict, Explanation) {
+    if welds.iter().any(|weld| weld.verdict == Verdict::Fail) {
+        let faults = welds.iter().flat_map(WeldResult::faults).cloned().collect();
+        (Verdict::Fail, Explanation::Finding { finding: Finding::Faults(faults) })
+    } else if reasons.is_empty() {
+        (Verdict::Pass, Explanation::Finding { finding: what_was_checked(judge) })
+    } else {
+        (Verdict::None, Explanation::Reasons(Reasons(reasons)))
+    }
+}
+
+fn what_was_checked(judge: &Judge) -> Finding {
+    let card = judge.model.card();
+    let frames = card.frames_of(SUSTAINED);
+    if judge.is_taught() {
+        return Finding::WithinLimits { taught_welds: card.training_welds, frames };
+    }
+    let checked = |(rule, trained): (&Rule, &Defect)| {
+        // The size was measured at the model's own threshold, and so says nothing of a higher one.
+        let is_as_strict = rule.defect.threshold <= trained.threshold;
+        let size = if is_as_strict { rule.defect.skill.as_ref().and_then(|skill| skill.caught_from_mm) } else { None };
+        (rule.defect.name.clone(), size)
+    };
+    let deciding = judge.rules.iter().zip(&card.defects).filter(|(rule, _)| rule.decides);
+    Finding::NoDefect { checked: deciding.map(checked).collect(), frames }
+}
+
+fn notes(input: &Input, judge: &Judge, on_rig: bool, flashes: &[usize]) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if input.simulated {
+        notes.push(Note::Simulated);
+    }
+    notes.extend(input.incomplete.clone().map(Note::Incomplete));
+    if input.is_calibrated() {
+        notes.push(Note::Calibrated);
+    }
+    if input.fps.is_none() && on_rig {
+        notes.extend(judge.rig().fps.map(Note::RateAssumed));
+    }
+    if input.origin.is_none() {
+        notes.push(Note::Untagged);
+    }
+    if input.stuck_pixels() > 0 {
+        notes.push(Note::StuckPixels(input.stuck_pixels()));
+    }
+    if let Some(&first_frame) = flashes.first() {
+        notes.push(Note::Flashes { count: flashes.len(), first_frame });
+    }
+    let unskilled = judge.rules.iter().filter(|rule| rule.defect.fails_weld && !rule.decides);
+    notes.extend(unskilled.map(|rule| Note::NoSkillFor(rule.defect.name.clone())));
+    notes
+}

@@ -1,0 +1,26 @@
+//! Welds and their windows, whether the model applies, and the verdict with its reasons.
+
+mod analysis;
+pub(crate) mod applicability;
+mod evidence;
+mod judge;
+mod monitor;
+mod notice;
+mod reason;
+mod summary;
+mod weld;
+mod window;
+
+pub use analysis::Analysis;
+pub(crate) use evidence::{GAPS_ALLOWED, SUSTAINED, SUSTAINED_IF_SURE};
+#[cfg(feature = "train")]
+pub(crate) use judge::find_defect;
+pub use judge::{Judge, JudgeOptions, Rule};
+pub use monitor::Monitor;
+pub(crate) use monitor::Monitored;
+pub use notice::{AlarmKind, Notice, Totals};
+pub use reason::{Reason, Reasons};
+pub use summary::{Explanation, Finding, ModelSummary, Note, Summary};
+pub use weld::{Stretch, Verdict, WeldResult};
+pub(crate) use window::WhyUnjudged;
+pub use window::{Status, Window};

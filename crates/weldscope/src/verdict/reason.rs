@@ -1,0 +1,153 @@
+//! Why there is no verdict.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use weldscope_classify::OutOfRange;
+
+use super::AlarmKind;
+use crate::input::{Gap, Misfit};
+
+/// One reason why a weld or an input has no verdict.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// Nobody vouched that the input comes from the model's rig.
+    NoModelNamed,
+    /// No defect that may fail a weld has proven skill.
+    NoSkill,
+    /// The input is not what the model's rig gives.
+    OtherRig(Misfit),
+    /// The model expects each recording's own range, and the fixed one is far from that.
+    MisleadingRange {
+        /// The fixed range.
+        range: [f64; 2],
+        /// The zone's highest peak.
+        hottest: f64,
+    },
+    /// The input is shorter than a window.
+    TooFewFrames {
+        /// Its frames.
+        frames: usize,
+        /// A window's.
+        window: usize,
+    },
+    /// No zone lasts for a window.
+    NoWeld {
+        /// A window's frames.
+        window: usize,
+    },
+    /// The input lacks frames.
+    Incomplete(Gap),
+    /// There are more welds than expected.
+    MoreWelds {
+        /// Their number.
+        found: usize,
+        /// The number expected.
+        expected: usize,
+        /// The first weld's last frame, and the second's first.
+        first_break: [usize; 2],
+    },
+    /// There are fewer welds than expected.
+    FewerWelds {
+        /// Their number.
+        found: usize,
+        /// The number expected.
+        expected: usize,
+    },
+    /// The weld has too few windows for a fault to be sustained in it.
+    WeldTooShort {
+        /// The windows that were judged.
+        judged: usize,
+    },
+    /// Too many of the weld's windows could not be judged.
+    UnjudgedWindows {
+        /// Their number.
+        unjudged: usize,
+        /// The number of all its windows.
+        windows: usize,
+        /// The first frame of the first that is out of range, and how it is.
+        first_out_of_range: Option<(usize, OutOfRange)>,
+        /// The first and last frame of the first that lacks a zone.
+        first_without_zone: Option<[usize; 2]>,
+    },
+    /// The stream ended with the laser on.
+    StreamEnded,
+    /// An alarm about the camera was raised while the laser was on.
+    AlarmWhileWelding {
+        /// What it was about.
+        kind: AlarmKind,
+        /// Its message.
+        message: String,
+    },
+    /// The laser came on while an alarm about the camera was in force.
+    WeldingDuringAlarm(AlarmKind),
+    /// A reason that holds for one of several welds.
+    OfWeld {
+        /// The weld, counted from 1.
+        number: usize,
+        /// The reason.
+        reason: Box<Reason>,
+    },
+}
+
+impl Reason {
+    /// Its `reason_code`. Sentences may be reworded, but a code keeps its meaning in every release.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoModelNamed => "no_model_named",
+            Self::NoSkill => "no_skill",
+            Self::OtherRig(Misfit::FalseColour) => "false_colour",
+            Self::OtherRig(Misfit::FrameSize { .. }) => "other_frame_size",
+            Self::OtherRig(Misfit::FrameRate { .. }) => "other_frame_rate",
+            Self::OtherRig(Misfit::TooNoisy) => "too_noisy",
+            Self::OtherRig(Misfit::Setup { .. } | Misfit::FixedPattern | Misfit::CalibratedOnRequest) => "other_setup",
+            Self::OtherRig(Misfit::Range(_)) | Self::MisleadingRange { .. } => "other_range",
+            Self::TooFewFrames { .. } => "too_few_frames",
+            Self::NoWeld { .. } => "no_weld",
+            Self::Incomplete(_) => "frames_missing",
+            Self::MoreWelds { .. } => "more_welds",
+            Self::FewerWelds { .. } => "fewer_welds",
+            Self::WeldTooShort { .. } => "weld_too_short",
+            Self::UnjudgedWindows { first_out_of_range: Some(_), .. } => "out_of_range",
+            Self::UnjudgedWindows { first_without_zone: Some(_), .. } => "zone_lost",
+            Self::UnjudgedWindows { .. } => "windows_unjudged",
+            Self::StreamEnded => "ended_while_welding",
+            Self::AlarmWhileWelding { kind, .. } | Self::WeldingDuringAlarm(kind) => match kind {
+                AlarmKind::Stalled => "camera_stalled",
+                AlarmKind::Slow => "camera_slow",
+                AlarmKind::Frozen => "camera_frozen",
+                AlarmKind::Noisy => "too_noisy",
+                AlarmKind::Defect | AlarmKind::Unjudged => "windows_unjudged",
+            },
+            Self::OfWeld { reason, .. } => reason.code(),
+        }
+    }
+}
+
+/// All the reasons why there is no verdict, the weightiest first. In JSON they are a `reason` in words and the first
+/// one's `reason_code`, or nothing if there are none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reasons(pub Vec<Reason>);
+
+impl Reasons {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The first one's [`Reason::code`].
+    pub fn code(&self) -> Option<&'static str> {
+        self.0.first().map(Reason::code)
+    }
+}
+
+impl Serialize for Reasons {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        if let Some(code) = self.code() {
+            map.serialize_entry("reason", &self.to_string())?;
+            map.serialize_entry("reason_code", code)?;
+        }
+        map.end()
+    }
+}
