@@ -1,8 +1,10 @@
 use weldscope_frames::Supply;
 
+use crate::Result;
+use crate::cpu::Cpu;
 #[cfg(feature = "gpu")]
-use crate::{Adapter, Gpu};
-use crate::{Cpu, Detection, Plan, Result};
+use crate::gpu::{Adapter, Gpu};
+use crate::method::{Detection, Plan};
 
 /// Either back end, behind one interface.
 ///

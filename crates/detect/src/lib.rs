@@ -4,42 +4,26 @@
 //! its [`Plan`]. A [`Detector`] runs a plan over batches of frames, and each [`Detection`] gives a row of [`Features`].
 //! A [`Calibration`] finds the settings for a camera, and a [`Tracker`] links spatters from frame to frame.
 
-mod calibration;
+// Imports flow one way. `method` needs none of the other folders. `cpu`, `gpu` and `tracking` need only `method`.
+// `sensor` needs `cpu` too, on which calibration runs its trials.
 mod cpu;
-mod detection;
 mod detector;
 mod error;
-mod features;
-mod filter;
-mod gate;
 #[cfg(feature = "gpu")]
 mod gpu;
-mod noise_profile;
-mod peaks;
-mod plan;
+mod method;
 mod quantile;
-mod range;
 mod sensor;
-mod setup;
-mod setup_file;
-mod stuck;
 mod tracking;
 
-pub use calibration::{Calibration, Findings};
 pub use cpu::Cpu;
-pub use detection::{Blob, Detection, Rect};
 pub use detector::Detector;
 pub use error::{Error, Result};
-pub use features::Features;
-pub use filter::{Filter, Stages};
 #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
 pub use gpu::Resident;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, Gpu};
-pub use noise_profile::NoiseProfile;
-pub use plan::{CountRange, Plan};
+pub use method::{Blob, CountRange, Detection, Features, Filter, Plan, Rect, Sensor, Settings, Setup, Stages};
 pub use quantile::median;
-pub use range::RangeScan;
-pub use sensor::Sensor;
-pub use setup::{Settings, Setup};
+pub use sensor::{Calibration, Findings, NoiseProfile, RangeScan};
 pub use tracking::{Sighting, Track, Tracker};

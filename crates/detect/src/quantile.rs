@@ -8,3 +8,8 @@ pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     Some(Vec::from_iter(values)).filter(|values| !values.is_empty()).map(|values| quantile(values, 0.5))
 }
+
+/// The upper median, or 0 if there are no values.
+pub(crate) fn median_or_zero(values: impl IntoIterator<Item = f64>) -> f64 {
+    median(values).unwrap_or(0.0)
+}

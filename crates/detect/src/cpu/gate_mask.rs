@@ -7,8 +7,7 @@ use fearless_simd_macros::simd;
 use weldscope_frames::{Buffer, Frame};
 
 use super::lanes::{MAX_LANES, STRIP, low_bits, part};
-use crate::Plan;
-use crate::gate::Gate;
+use crate::method::{Gate, Plan};
 
 /// Which pixels pass, with the rows that lead there.
 pub(super) struct GateMask {

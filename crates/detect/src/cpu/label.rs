@@ -1,5 +1,5 @@
 use super::bitmap::Bitmap;
-use crate::Rect;
+use crate::method::Rect;
 
 #[derive(Clone, Copy)]
 struct Run {

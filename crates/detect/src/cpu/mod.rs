@@ -19,7 +19,8 @@ use self::label::Labeller;
 use self::screen::Screen;
 use self::spatter_mask::Kernel;
 
-use crate::{Blob, Detection, Plan, Rect, Result, Stages, peaks};
+use crate::Result;
+use crate::method::{Blob, Detection, Plan, Rect, Stages, peaks};
 
 /// The CPU back end. Natively, it spreads frames over rayon's current pool.
 #[derive(Clone, Copy, Debug)]

@@ -14,7 +14,7 @@ use weldscope_frames::Frame;
 
 use super::bitmap::Bitmap;
 use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits, prefetch};
-use crate::{Filter, Plan};
+use crate::method::{Filter, Plan};
 
 /// How far past the next strip's start its pixels are asked for.
 const AHEAD: usize = 2048;

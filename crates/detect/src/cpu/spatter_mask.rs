@@ -14,7 +14,7 @@ use super::bitmap::{Bitmap, set_bits};
 use super::gate_mask::GateMask;
 use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part, prefetch};
 use super::screen::Screen;
-use crate::{Filter, Plan, Rect};
+use crate::method::{Filter, Plan, Rect};
 
 /// The strips that are filtered together, one column of tiles after another, so that neighbours share their greys.
 const BAND: usize = 16;

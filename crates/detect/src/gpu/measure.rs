@@ -7,7 +7,8 @@ use wgpu::BufferUsages as Usage;
 use super::buffers::{Capacity, buffer, frame_bytes};
 use super::run::{Mode, fill, map};
 use super::{Gpu, failed};
-use crate::{Detection, Plan, Result};
+use crate::Result;
+use crate::method::{Detection, Plan};
 
 /// Frames that lie in the device's memory.
 #[derive(Debug)]

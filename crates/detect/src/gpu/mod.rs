@@ -17,7 +17,8 @@ use self::buffers::{Buffers, Capacity, MAX_MASK_WORDS, mask_words};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::measure::Resident;
 use self::run::Mode;
-use crate::{Detection, Error, Plan, Result, peaks};
+use crate::method::{Detection, Plan, peaks};
+use crate::{Error, Result};
 
 /// The GPU back end.
 #[derive(Debug)]

@@ -9,7 +9,8 @@ use weldscope_shaders::{Grid, STAGES, WORKGROUP};
 use super::buffers::{Buffers, Capacity, Slot, frame_bytes, mask_words};
 use super::shared::{Params, Record};
 use super::{Gpu, failed};
-use crate::{Detection, Plan, Result};
+use crate::Result;
+use crate::method::{Detection, Plan};
 
 /// Submissions under way at once, so that the host fills one while the device works on another.
 const IN_FLIGHT: usize = 3;

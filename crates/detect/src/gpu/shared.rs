@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::gate::Gate;
-use crate::{Blob, Plan, Rect};
+use crate::method::{Blob, Gate, Plan, Rect};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

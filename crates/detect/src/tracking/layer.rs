@@ -1,6 +1,6 @@
 //! One frame's spots, and the search among them.
 
-use crate::Blob;
+use crate::method::Blob;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spot {

@@ -17,7 +17,7 @@ use weldscope_frames::{Encoding, Size};
 use self::flight::{Flight, sideways, spread};
 use self::layer::{Layer, Spot, squared_distance};
 pub use self::track::Track;
-use crate::{Blob, Detection};
+use crate::method::{Blob, Detection};
 
 /// A track may go unseen for this many frames in a row.
 const MAX_GAP: usize = 3;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::sensor::SavedSensor;
-use crate::{Error, Result, Sensor, Settings, Setup};
+use super::saved_sensor::SavedSensor;
+use super::{Sensor, Settings, Setup};
+use crate::{Error, Result};
 
 const LINE: usize = 116;
 

@@ -1,6 +1,6 @@
 use weldscope_frames::Encoding;
 
-use crate::{Blob, Detection};
+use super::{Blob, Detection};
 
 /// One frame's features. A mean over no spatters, and a value of no zone, is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

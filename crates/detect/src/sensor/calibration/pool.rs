@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use weldscope_frames::{Frame, Frames};
 
-use super::median;
-use crate::Detection;
-use crate::quantile::quantile;
+use crate::method::{Detection, Setup};
+use crate::quantile::{median_or_zero, quantile};
 
 /// A frame is welding if its peak has this share of the hottest frame's.
 pub(super) const WELDING_SHARE: f64 = 0.1;
@@ -54,7 +53,7 @@ impl Pool {
         let top = peaks.iter().copied().max().unwrap_or(0);
         let heights = peaks.iter().map(|&peak| f64::from(peak) - background);
         let welding = least.max(WELDING_SHARE * (f64::from(top) - background));
-        let height = median(heights.filter(|&height| height > welding));
+        let height = median_or_zero(heights.filter(|&height| height > welding));
         if height == 0.0 {
             return Self { peak: None, zone_level: background + least, glare: 0.0 };
         }
@@ -80,7 +79,7 @@ impl Pool {
     pub fn extent(&self, trial: &[Detection], [columns, rows]: &[Range<usize>; 2]) -> (u32, u32) {
         let zones: Vec<_> = trial.iter().filter_map(|found| Some((found.zone?.rect, &found.spatters))).collect();
         if self.peak.is_none() || zones.is_empty() {
-            return (crate::Setup::PUBLISHED.zone_min_area, crate::Setup::PUBLISHED.exclusion_radius);
+            return (Setup::PUBLISHED.zone_min_area, Setup::PUBLISHED.exclusion_radius);
         }
         let corners = zones.iter().map(|(zone, _)| f64::from(zone.w).hypot(zone.h.into()) / 2.0);
         let corner = quantile(corners.collect(), 0.75);
@@ -102,7 +101,7 @@ impl Pool {
         };
         let plume = spots.iter().map(|spot| spot.1).filter(is_plume).map(|[x, y]| x.hypot(y) + 1.5 * near);
 
-        let area = median(zones.iter().map(|(zone, _)| zone.area().into()));
+        let area = median_or_zero(zones.iter().map(|(zone, _)| zone.area().into()));
         ((area / 5.0).max(4.0) as u32, plume.fold(corner + 5.0, f64::max).ceil() as u32)
     }
 }

@@ -6,8 +6,8 @@
 
 use weldscope_frames::Frame;
 
-use crate::Plan;
-use crate::peaks::OF_THRESHOLD;
+use super::Plan;
+use super::peaks::OF_THRESHOLD;
 
 /// Terms are shifted until the span is at most this. Then nine of them, less the rise, fit in 16 signed bits.
 const MOST_SPAN: i32 = 1100;

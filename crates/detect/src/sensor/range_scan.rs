@@ -2,7 +2,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use weldscope_frames::{Frame, Supply};
 
-use crate::{CountRange, NoiseProfile, Result};
+use super::NoiseProfile;
+use crate::Result;
+use crate::method::CountRange;
 
 /// Finds the least and the greatest count of a recording, batch by batch.
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,9 @@
 //! What stays the same in every frame: the sensor's offsets, and the scene's cold parts.
 
-use weldscope_frames::{Encoding, Frame, Frames};
+use weldscope_frames::{Frame, Frames};
 
-use super::{median, tidy};
-use crate::quantile::quantile;
-use crate::sensor::{Pattern, nearest};
+use crate::method::nearest;
+use crate::quantile::{median_or_zero, quantile};
 
 /// A prime, so that skipping this many pixels falls in step with no row.
 const SKIP: usize = 61;
@@ -12,7 +11,7 @@ const SKIP: usize = 61;
 const NOISE_SPAN: f64 = 6.5;
 
 pub(super) fn level(frame: Frame<'_>) -> f64 {
-    median((0..frame.words.len()).step_by(SKIP).map(|index| frame.count(index).into()))
+    median_or_zero((0..frame.words.len()).step_by(SKIP).map(|index| frame.count(index).into()))
 }
 
 /// Each pixel's offset from its frame's level while nothing hot is on it, in counts. Whatever passes only adds heat,
@@ -26,10 +25,10 @@ pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
     let change = |pair: &[(Frame<'_>, f32)]| {
         let offset = |(frame, level): &(Frame<'_>, f32), index| f32::from(frame.count(index)) - level;
         let indexes = (0..samples.size().pixels()).step_by(SKIP);
-        median(indexes.map(|index| f64::from(offset(&pair[0], index) - offset(&pair[1], index)).abs()))
+        median_or_zero(indexes.map(|index| f64::from(offset(&pair[0], index) - offset(&pair[1], index)).abs()))
     };
     // The median difference of two samples is 0.954 deviations. It is 0 where the sensor is very quiet, or clipped.
-    let deviation = median(frames.windows(2).map(change)) / 0.954;
+    let deviation = median_or_zero(frames.windows(2).map(change)) / 0.954;
     let near = if deviation > 0.0 { NOISE_SPAN * deviation } else { jump.into() } as f32;
 
     let (pixels, flip) = (samples.size().pixels(), samples.encoding().flip);
@@ -54,13 +53,4 @@ pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
 /// The deviation of most offsets.
 pub(super) fn spread(scene: &[i16]) -> f64 {
     quantile(scene.iter().step_by(SKIP).map(|&offset| f64::from(offset).abs()).collect(), 0.683)
-}
-
-/// The scene as a pattern, unless it is no more than what is left of the noise.
-pub(super) fn worth_keeping(scene: &[i16], noise: f64, encoding: Encoding) -> Option<Pattern> {
-    let stands_out = scene.iter().any(|&offset| f64::from(offset).abs() > 3.0 * noise);
-    let step = (noise / 2.0).floor().max(1.0);
-    let steps = || scene.iter().map(|&offset| nearest(f32::from(offset) / step as f32)).collect();
-    let in_units = if encoding.scale == 1.0 { step } else { tidy(step * encoding.scale) };
-    (stands_out || spread(scene) > noise / 2.0).then(|| Pattern::new(in_units, steps()))
 }

@@ -2,9 +2,10 @@
 
 use weldscope_frames::{Encoding, Frames};
 
-use super::median;
-use crate::peaks::Corrected;
-use crate::{Blob, CountRange, Cpu, Detection, Plan, Result};
+use crate::Result;
+use crate::cpu::Cpu;
+use crate::method::{Blob, Corrected, CountRange, Detection, Plan};
+use crate::quantile::median_or_zero;
 
 /// The share of all spatters that may be false.
 const FALSE_SHARE: f64 = 0.01;
@@ -18,7 +19,7 @@ pub(super) fn usual_width(plan: &Plan, samples: Frames<'_>, trial: &[Detection])
         let view = Corrected { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() };
         widths.extend(found.spatters.iter().take(64).filter_map(|blob| width(view, blob)));
     }
-    (!widths.is_empty()).then(|| median(widths))
+    (!widths.is_empty()).then(|| median_or_zero(widths))
 }
 
 /// From the walk outwards in each direction, as far as the value stays above half the way down.
@@ -29,7 +30,7 @@ fn width(view: Corrected<'_>, blob: &Blob) -> Option<f64> {
     for [dx, dy] in [[1, 0], [-1, 0], [0, 1], [0, -1]] {
         let walk = (0..=FARTHEST).map_while(|step| view.mean([x + step * dx, y + step * dy], 1));
         let walk: Vec<f64> = walk.map(f64::from).collect();
-        let half = peak.midpoint(median(walk[walk.len() * 2 / 3..].iter().copied()));
+        let half = peak.midpoint(median_or_zero(walk[walk.len() * 2 / 3..].iter().copied()));
         let last = walk.windows(2).position(|pair| pair[0] > half && pair[1] <= half);
         halves.extend(last.map(|step| step as f64 + (walk[step] - half) / (walk[step] - walk[step + 1])));
     }

@@ -3,13 +3,11 @@ use std::ops::Range;
 
 use weldscope_frames::{Frame, Frames, Size};
 
-use crate::peaks::Corrected;
+use crate::method::{Corrected, Filter, Settings, StuckPixels};
 use crate::quantile::quantile;
-use crate::stuck::StuckPixels;
-use crate::{Filter, Settings};
 
 /// The samples are held in memory together.
-pub(crate) const MOST_PIXELS: usize = 4 * Size::MAX_PIXELS as usize;
+pub(super) const MOST_PIXELS: usize = 4 * Size::MAX_PIXELS as usize;
 /// About how many pixels the noise is measured on.
 const PROBES: usize = 8192;
 /// The share of responses that count as noise. The rest may be the weld.
@@ -26,13 +24,13 @@ const OUTLIER_DEVIATIONS: f64 = 8.0;
 pub struct NoiseProfile {
     /// The deviation of the filter's response, in counts, along the quieter axis. Stripes do not get past that axis.
     /// Where peaks are confirmed, it is [`peak_noise`].
-    pub(crate) noise: f64,
-    pub(crate) background: u16,
+    pub(super) noise: f64,
+    pub(super) background: u16,
     /// The least difference between values, in counts.
-    pub(crate) step: u16,
+    pub(super) step: u16,
     /// The step to its neighbours, in counts, that noise and stripes do not give a pixel.
-    pub(crate) jump: u16,
-    pub(crate) stuck: StuckPixels,
+    pub(super) jump: u16,
+    pub(super) stuck: StuckPixels,
 }
 
 impl NoiseProfile {
@@ -98,7 +96,7 @@ fn probes<'a>(samples: Frames<'a>, region: &[Range<usize>; 2]) -> impl Iterator<
 
 /// The deviation, in counts, that independent pixels would need to make means of nine differ as they do here, along the
 /// quieter axis. So it also covers noise that neighbours share, as in a compressed or enlarged picture.
-pub(crate) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &[Range<usize>; 2], step: u16) -> f64 {
+pub(super) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &[Range<usize>; 2], step: u16) -> f64 {
     let (mut pairs, mut counts) = ([Vec::new(), Vec::new()], Vec::new());
     let zero = samples.get(0).count(0).into();
     for (frame, [x, y]) in probes(samples, region) {

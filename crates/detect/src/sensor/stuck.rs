@@ -2,20 +2,18 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-use weldscope_frames::{Frame, Frames, Size};
+use weldscope_frames::{Frame, Frames};
+
+use crate::method::{REPAIR_REACH, Ring, StuckPixels, neighbours};
 
 /// A slow spatter can stay on one pixel for fewer pairs of samples than this.
 const LASTING_PAIRS: usize = 3;
 /// Each round finds the rim of a cluster.
-const ROUNDS: usize = 8;
+const ROUNDS: usize = REPAIR_REACH;
 /// A real spot has faded this far from its peak, and a small cluster has ended.
 const BEYOND: usize = 3;
 /// A trait of more than one pixel in this many belongs to the scene or the sensor, and is no fault.
 const RARE: usize = 20;
-
-/// Pixels that do not follow the scene, as sorted indexes.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct StuckPixels(Vec<usize>);
 
 impl StuckPixels {
     /// Finds the lone pixels that stand `jump` apart for a quarter of the recording, or hold one value for half of it.
@@ -30,8 +28,10 @@ impl StuckPixels {
         let rare = |tallies: &[u8], least: usize| {
             Some(indexes_reaching(tallies, least as u8)).filter(|found| found.len() <= tallies.len() / RARE)
         };
-        let frozen = Self(rare(&frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS)).unwrap_or_default());
-        let mut suspects = [rare(&standing, enough).unwrap_or_default(), frozen.0.clone()].concat();
+        let unchanging = rare(&frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS)).unwrap_or_default();
+        let mut frozen = Self::default();
+        frozen.extend(unchanging.iter().copied());
+        let mut suspects = [rare(&standing, enough).unwrap_or_default(), unchanging].concat();
         for _ in 0..ROUNDS {
             let lone_in =
                 |others: &Self, index, jump| samples.iter().filter(|&frame| others.is_lone(frame, index, jump)).count();
@@ -53,20 +53,6 @@ impl StuckPixels {
         stuck
     }
 
-    pub fn extend(&mut self, indexes: impl IntoIterator<Item = usize>) {
-        self.0.extend(indexes);
-        self.0.sort_unstable();
-        self.0.dedup();
-    }
-
-    pub fn indexes(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.0.iter().copied()
-    }
-
-    pub fn contains(&self, index: usize) -> bool {
-        self.0.binary_search(&index).is_ok()
-    }
-
     /// Whether a pixel stands more than `jump` above or below most of its neighbours, without the skirt of a real spot.
     pub fn is_lone(&self, frame: Frame<'_>, index: usize, jump: u16) -> bool {
         let (near, far) = (self.ring(frame, index, 1), self.ring(frame, index, BEYOND));
@@ -83,44 +69,6 @@ impl StuckPixels {
         };
         frame.size.pixels() > 1 && (stands_out(1) || stands_out(-1))
     }
-
-    /// The frame with each stuck pixel replaced by its neighbours' median. It is copied only if there are any.
-    pub fn repaired<'a>(&self, frame: Frame<'a>, scratch: &'a mut Vec<u16>) -> Frame<'a> {
-        if self.0.is_empty() {
-            return frame;
-        }
-        frame.words.clone_into(scratch);
-        for &index in &self.0 {
-            if let Some(ring) = (1..=ROUNDS).map(|reach| self.ring(frame, index, reach)).find(|ring| ring.len > 0) {
-                scratch[index] = ring.counts[ring.len / 2] ^ frame.encoding.flip;
-            }
-        }
-        Frame { words: scratch, ..frame }
-    }
-
-    fn ring(&self, frame: Frame<'_>, index: usize, reach: usize) -> Ring {
-        let mut ring = Ring { counts: [0; 8], len: 0 };
-        for neighbour in neighbours(frame.size, index, reach as isize).filter(|&other| !self.contains(other)) {
-            ring.counts[ring.len] = frame.count(neighbour);
-            ring.len += 1;
-        }
-        ring.counts[..ring.len].sort_unstable();
-        ring
-    }
-}
-
-/// The sorted counts of up to eight sound pixels round another.
-struct Ring {
-    counts: [u16; 8],
-    len: usize,
-}
-
-fn neighbours(size: Size, index: usize, reach: isize) -> impl Iterator<Item = usize> {
-    let (x, y) = (index % size.width(), index / size.width());
-    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)].into_iter().filter_map(move |(dx, dy)| {
-        let (x, y) = (x.wrapping_add_signed(dx * reach), y.wrapping_add_signed(dy * reach));
-        (x < size.width() && y < size.height()).then(|| y * size.width() + x)
-    })
 }
 
 fn indexes_reaching(tallies: &[u8], least: u8) -> Vec<usize> {

@@ -1,11 +1,10 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use weldscope_frames::Size;
 
-use crate::{Error, Result, Sensor};
+use crate::{Error, Result};
 
 /// The constants of the method. Thresholds are in grey levels, and sizes in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,55 +110,5 @@ impl fmt::Display for Setup {
         write!(f, "/zone{zone_threshold}/area{zone_min_area}/radius{exclusion_radius}")?;
         f.write_str(if self.confirm_peaks { "/peaks" } else { "" })?;
         self.region.map_or(Ok(()), |[x, y, w, h]| write!(f, "/region{x}_{y}_{w}_{h}"))
-    }
-}
-
-/// Everything that a user can choose about detection. The default is the paper's constants, guarded.
-///
-/// ```
-/// use weldscope_detect::Settings;
-///
-/// let settings = Settings::from_toml("format_version = 2\nrange = [500, 9000]\n[detection]\nsigma = 2.5")?;
-/// assert_eq!((settings.setup.sigma, settings.setup.exclusion_radius), (2.5, 30));
-/// assert_eq!(Settings::from_toml(&settings.to_toml(""))?, settings);
-/// # Ok::<(), weldscope_detect::Error>(())
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
-    /// The method's constants.
-    pub setup: Setup,
-    /// The values that become grey 0 and 255, in the file's units. Without it, the recording's own range is used.
-    pub range: Option<[f64; 2]>,
-    /// Runs the method exactly as published, with no guard against stuck pixels or noise.
-    pub literal: bool,
-    /// What a pixel spans on the workpiece. It changes no feature, and only gives spatters' paths in millimetres.
-    #[serde(default)]
-    pub mm_per_pixel: Option<f64>,
-    /// The flaws of one camera, as calibration found them.
-    #[serde(skip)]
-    pub sensor: Option<Arc<Sensor>>,
-}
-
-impl Settings {
-    /// The method exactly as published.
-    pub const PUBLISHED: Self =
-        Self { setup: Setup::PUBLISHED, range: None, literal: true, mm_per_pixel: None, sensor: None };
-
-    /// Checks the constants, the range and the scale.
-    pub fn validate(&self) -> Result<()> {
-        match (self.range, self.mm_per_pixel) {
-            (Some([lo, hi]), _) if !(lo.is_finite() && hi.is_finite() && lo < hi) => {
-                Err(Error::Setup(format!("the range is {lo} to {hi}, but must go from a lower value to a higher")))
-            }
-            (_, Some(mm)) if !(mm > 0.0 && mm.is_finite()) => {
-                Err(Error::Setup(format!("mm_per_pixel is {mm}, but must be above 0")))
-            }
-            _ => self.setup.validate(),
-        }
-    }
-
-    /// What tells its fixed pattern from any other, if it has one.
-    pub fn pattern_checksum(&self) -> Option<u32> {
-        self.sensor.as_ref()?.pattern_checksum()
     }
 }

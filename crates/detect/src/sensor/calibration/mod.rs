@@ -3,6 +3,7 @@
 mod pattern;
 mod pool;
 mod spatter;
+mod tidy;
 
 use std::sync::Arc;
 
@@ -10,9 +11,13 @@ use serde::Serialize;
 use weldscope_frames::{Frame, Frames, Size};
 
 use self::pool::Pool;
-use crate::noise_profile::{MOST_PIXELS, peak_noise};
-use crate::plan::{PEAK_THRESHOLD, POOL_DEVIATIONS};
-use crate::{CountRange, Cpu, NoiseProfile, Plan, Result, Sensor, Settings, Setup};
+use self::tidy::tidy;
+use super::background;
+use super::noise::{MOST_PIXELS, NoiseProfile, peak_noise};
+use super::thresholds::{PEAK_THRESHOLD, POOL_DEVIATIONS};
+use crate::Result;
+use crate::cpu::Cpu;
+use crate::method::{CountRange, Plan, Sensor, Settings, Setup};
 
 /// The grey scale spans this many deviations of the noise, so that rounding to grey adds little to it.
 const RANGE_DEVIATIONS: f64 = 400.0;
@@ -53,11 +58,6 @@ pub struct Calibration {
     pub size: Size,
 }
 
-/// Three significant digits, which a person can read and edit.
-fn tidy(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
-}
-
 impl Calibration {
     /// How many frames of a size to calibrate on.
     pub fn samples_wanted(size: Size) -> usize {
@@ -73,7 +73,7 @@ impl Calibration {
     /// How far a frame's hottest patch in the given region stands above its background, in counts.
     pub fn heat(frame: Frame<'_>, given: &Settings) -> Result<f64> {
         let hottest = pool::hottest_patch(frame, &given.setup.region_in(frame.size)?);
-        Ok(f64::from(hottest) - pattern::level(frame))
+        Ok(f64::from(hottest) - background::level(frame))
     }
 
     /// Calibrates on at least one frame. `recordings` says how many of them in a row come from each recording.
@@ -94,7 +94,7 @@ impl Calibration {
             let each = each.map(|(start, frames)| repaired.slice(start..start + frames));
             each.map(|frames| peak_noise(frames, offsets, &region, survey.step)).fold(0.0, f64::max)
         };
-        let (raw_noise, scene) = (noise_under(None), pattern::still_scene(repaired, survey.jump));
+        let (raw_noise, scene) = (noise_under(None), background::still_scene(repaired, survey.jump));
         let mut sensor = Sensor { size, stuck: survey.stuck.indexes().collect(), pattern: None };
         let mut noise = raw_noise;
         if let Some(scene) = &scene {
@@ -151,7 +151,7 @@ impl Calibration {
             noise_with_pattern: settings
                 .pattern_checksum()
                 .and(scene)
-                .map(|scene| tidy(pattern::spread(&scene).hypot(noise) * encoding.scale)),
+                .map(|scene| tidy(background::spread(&scene).hypot(noise) * encoding.scale)),
             stuck_pixels: survey.stuck.indexes().len(),
             pool_peak: pool.peak.map(|peak| encoding.value(peak)),
             spatter_width: spatter_width.map(tidy),
@@ -162,9 +162,4 @@ impl Calibration {
 
 fn with_sigma(setup: Setup, sigma: f64) -> Setup {
     Setup { sigma, spatter_max_side: (4.5 * sigma).ceil() as u32, ..setup }
-}
-
-/// Of no values, it is 0.
-fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    crate::median(values).unwrap_or(0.0)
 }

@@ -1,0 +1,31 @@
+//! What is computed, for every back end alike. Nothing here knows how a sensor is measured, or which back end runs.
+
+mod corrected;
+mod detection;
+mod features;
+mod filter;
+mod flaws;
+mod gate;
+pub(crate) mod peaks;
+mod plan;
+mod range;
+mod repair;
+mod saved_sensor;
+mod settings;
+mod setup;
+mod setup_file;
+mod stages;
+
+pub(crate) use self::corrected::Corrected;
+pub use self::detection::{Blob, Detection, Rect};
+pub use self::features::Features;
+pub use self::filter::Filter;
+pub use self::flaws::Sensor;
+pub(crate) use self::flaws::{Pattern, nearest};
+pub(crate) use self::gate::Gate;
+pub use self::plan::Plan;
+pub use self::range::CountRange;
+pub(crate) use self::repair::{REPAIR_REACH, Ring, StuckPixels, neighbours};
+pub use self::settings::Settings;
+pub use self::setup::Setup;
+pub use self::stages::Stages;

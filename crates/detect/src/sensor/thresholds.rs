@@ -1,0 +1,34 @@
+//! How far thresholds must lie above the noise.
+
+use super::NoiseProfile;
+use crate::method::Plan;
+
+/// A threshold this many noise deviations high is left alone, so that a clean recording keeps its setup.
+const CLEAR_OF_NOISE: f64 = 5.0;
+/// A lower one is raised to this, which noise passes in all four directions less than once in 10^10 pixels.
+const RAISED_SPATTER_THRESHOLD: f64 = 6.5;
+/// Where peaks are confirmed, the same two, in deviations of one pixel. A mean of nine must then stand about five of
+/// its own deviations above the highest of sixteen others.
+const PEAKS_CLEAR_OF_NOISE: f64 = 1.6;
+pub(super) const PEAK_THRESHOLD: f64 = 2.1;
+/// The zone is then at least this far above the background, as a melt pool is and a warm room is not.
+pub(super) const POOL_DEVIATIONS: f64 = 40.0;
+
+impl Plan {
+    /// Repairs the stuck pixels that a survey found, and lifts the thresholds if they lie in its noise.
+    pub fn adapted_to(mut self, survey: &NoiseProfile) -> Self {
+        self.stuck.extend(survey.stuck.indexes());
+        let noise = self.range.in_greys(survey.noise);
+        let (clear, raised) = match self.setup.confirm_peaks {
+            true => (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD),
+            false => (CLEAR_OF_NOISE, RAISED_SPATTER_THRESHOLD),
+        };
+        if self.setup.spatter_threshold < clear * noise {
+            let zone = f64::from(self.range.grey(survey.background)) + POOL_DEVIATIONS * noise;
+            self.setup.spatter_threshold = ((raised * noise * 10.0).ceil() / 10.0).min(255.0);
+            self.setup.zone_threshold = self.setup.zone_threshold.max(zone.min(65535.0) as u32);
+            self.raised_for_noise = true;
+        }
+        self
+    }
+}
