@@ -34,18 +34,6 @@ pub(super) fn part<T: Copy + Default>(all: &[T], span: Range<usize>) -> Cow<'_, 
     all.get(span.clone()).map_or_else(|| Cow::Owned(padded(all, span)), Cow::Borrowed)
 }
 
-/// Asks for a word's cache line ahead of its use. The index may lie past the end, where the next frame usually is.
-#[inline(always)]
-pub(super) fn prefetch(words: &[u16], index: usize) {
-    let _place = words.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    #[expect(unsafe_code, reason = "std's portable hint is not stable")]
-    // SAFETY: a prefetch never faults, whatever its address, and every x86-64 has it.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_place.cast());
-    }
-}
-
 #[cold]
 fn padded<T: Copy + Default>(all: &[T], span: Range<usize>) -> Vec<T> {
     let (mut part, rest) = (vec![T::default(); span.len()], &all[span.start..]);

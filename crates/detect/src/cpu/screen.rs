@@ -13,11 +13,8 @@ use fearless_simd_macros::simd;
 use weldscope_frames::Frame;
 
 use super::bitmap::Bitmap;
-use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits, prefetch};
+use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits};
 use crate::method::{Filter, Plan};
-
-/// How far past the next strip's start its pixels are asked for.
-const AHEAD: usize = 2048;
 
 /// For each strip of rows, the greatest and the least count of each column.
 pub(super) struct Screen {
@@ -28,9 +25,6 @@ pub(super) struct Screen {
     reach: usize,
     /// Counts that differ by no more than this make no spatter. Under a fixed pattern, counts tell nothing.
     quiet_difference: Option<u16>,
-    /// Whether frames lie one after another in memory. Those read from a file share one buffer, which is in the cache.
-    pub is_streaming: bool,
-    last_address: usize,
     zone_from: Option<u16>,
     zone_region: [Range<usize>; 2],
 }
@@ -45,8 +39,6 @@ impl Screen {
             whole_strips: height / STRIP,
             reach: plan.filter.reach(),
             quiet_difference: plan.offsets.is_none().then_some(quiet_difference as u16),
-            is_streaming: false,
-            last_address: 0,
             zone_from: plan.range.first_count_above(plan.setup.zone_threshold),
             zone_region: plan.region.clone(),
         }
@@ -84,7 +76,6 @@ impl Screen {
 pub(super) fn read<S: Simd>(simd: S, screen: &mut Screen, frame: Frame<'_>, zone: &mut Bitmap) {
     let (width, height, lanes) = (frame.size.width(), frame.size.height(), S::u16s::LEN);
     let (words, flip, [columns, rows]) = (frame.words, frame.encoding.flip, &screen.zone_region);
-    screen.is_streaming = std::mem::replace(&mut screen.last_address, words.as_ptr().addr()) != words.as_ptr().addr();
     for (strip, top) in (0..height).step_by(STRIP).enumerate() {
         let (mut done, mut highest) = (0, S::u16s::splat(simd, 0));
         let place = |x: usize| 2 * (x * screen.strips + strip * lanes);
@@ -99,11 +90,6 @@ pub(super) fn read<S: Simd>(simd: S, screen: &mut Screen, frame: Frame<'_>, zone
             done = width / lanes * lanes;
             let rows: [&[u16]; STRIP] = std::array::from_fn(|row| &strip[row * width..][..done]);
             for x in (0..done / lanes).map(|vector| vector * lanes) {
-                // Eight rows at once are no stream that the processor would foresee.
-                if screen.is_streaming {
-                    let ahead = (top + STRIP) * width + STRIP * x + AHEAD;
-                    (0..STRIP * lanes).step_by(MAX_LANES).for_each(|line| prefetch(words, ahead + line));
-                }
                 keep(x, extremes::<S>(|row| S::u16s::from_slice(simd, &rows[row][x..x + lanes]) ^ flip));
             }
         }

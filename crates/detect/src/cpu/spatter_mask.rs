@@ -12,7 +12,7 @@ use fearless_simd_macros::simd;
 
 use super::bitmap::{Bitmap, set_bits};
 use super::gate_mask::GateMask;
-use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part, prefetch};
+use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part};
 use super::screen::Screen;
 use crate::method::{Filter, Plan, Rect};
 
@@ -20,8 +20,6 @@ use crate::method::{Filter, Plan, Rect};
 const BAND: usize = 16;
 /// The strips that the longest filter reaches.
 const REACHED: usize = (Filter::MAX_TAPS - 1).div_ceil(STRIP);
-/// The cache lines that memory delivers in the time of one tile.
-const LINES_AHEAD: usize = 32;
 /// Room for the greys of a tile's row with the filter's reach on both sides, in whole vectors.
 const ROW_GREYS: usize = 7 * MAX_LANES / 2;
 
@@ -86,12 +84,9 @@ pub(super) fn fill<S: Simd>(
             farthest(zone_x, x, tile).pow(2) + farthest(zone_y, top, STRIP).pow(2) < kernel.unseen_radius.pow(2)
         })
     };
-    // Memory would stand idle meanwhile, so the next frame is asked for.
-    let mut next_frame = words.len()..if screen.is_streaming { 2 * words.len() } else { 0 };
     let strips = rows.start / STRIP..rows.end.div_ceil(STRIP);
     for band in strips.clone().step_by(BAND) {
         for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
-            fetch_ahead(words, &mut next_frame);
             let (of_band, inside) = (band..strips.end.min(band + BAND), bits_within(columns, x));
             let suspects = match gate {
                 Some(gate) => gate.suspects(x, lanes, of_band, inside),
@@ -100,7 +95,6 @@ pub(super) fn fill<S: Simd>(
             for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
                 greys.converted = 0;
                 for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
-                    fetch_ahead(words, &mut next_frame);
                     let rows = gate.map_or(&[u32::MAX; STRIP][..], |gate| gate.strip(x, lanes, band + strip));
                     let allowed =
                         std::array::from_fn(|row| u64::from(rows[row] >> (x % lanes)) & bits_within(columns, x));
@@ -108,16 +102,6 @@ pub(super) fn fill<S: Simd>(
                 }
             }
         }
-    }
-}
-
-#[inline(always)]
-fn fetch_ahead(words: &[u16], lacking: &mut Range<usize>) {
-    if lacking.start < lacking.end {
-        for line in 0..LINES_AHEAD {
-            prefetch(words, lacking.start + line * MAX_LANES);
-        }
-        lacking.start += LINES_AHEAD * MAX_LANES;
     }
 }
 
