@@ -26,13 +26,13 @@ struct Params {
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
-    // As in the host's gate.rs. With 0 rows apart there is no gate.
-    gate_apart: u32,
-    gate_low: i32,
-    gate_high: i32,
-    gate_most_offset: i32,
-    gate_shift: u32,
-    gate_rise: i32,
+    // As in the host's `RiseTest`. With 0 rows apart there is none.
+    rise_rows_apart: u32,
+    rise_low: i32,
+    rise_high: i32,
+    rise_most_offset: i32,
+    rise_shift: u32,
+    rise_least: i32,
     first_spatter: u32,
     spatter_capacity: u32,
 }

@@ -27,26 +27,26 @@ fn response(frame: u32, at: vec2<i32>, direction: vec2<i32>) -> vec4<i32> {
     return sum;
 }
 
-// The gate's sum of the nine counts round a pixel, less the fixed pattern.
+// The rise test's sum of the nine counts round a pixel, less the fixed pattern.
 fn sum_of_nine(frame: u32, x: u32, y: i32) -> i32 {
     let top = u32(clamp(y, 1, i32(params.height) - 2) - 1);
     var sum = 0;
     for (var n = 0u; n < 9u; n++) {
         let at = vec2(x + n % 3u - 1u, top + n / 3u);
-        sum += (clamp(i32(count_at(frame, at.x, at.y)), params.gate_low, params.gate_high) - params.gate_low) >> params.gate_shift;
+        sum += (clamp(i32(count_at(frame, at.x, at.y)), params.rise_low, params.rise_high) - params.rise_low) >> params.rise_shift;
         if params.has_pattern != 0u {
             let index = at.y * params.width + at.x;
             let offset = extractBits(bitcast<i32>(offset_pairs[index / 2u]), 16u * (index & 1u), 16u);
-            sum -= clamp(offset, -params.gate_most_offset, params.gate_most_offset) >> params.gate_shift;
+            sum -= clamp(offset, -params.rise_most_offset, params.rise_most_offset) >> params.rise_shift;
         }
     }
     return sum;
 }
 
-fn passes_gate(frame: u32, x: u32, y: i32) -> bool {
-    let apart = i32(params.gate_apart);
+fn passes_rise_test(frame: u32, x: u32, y: i32) -> bool {
+    let apart = i32(params.rise_rows_apart);
     let others = max(sum_of_nine(frame, x, y - apart), sum_of_nine(frame, x, y + apart));
-    return sum_of_nine(frame, x, y) - params.gate_rise > others;
+    return sum_of_nine(frame, x, y) - params.rise_least > others;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -67,9 +67,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     var passes = least > threshold;
-    for (var lane = 0u; lane < 4u && params.gate_apart != 0u; lane++) {
+    for (var lane = 0u; lane < 4u && params.rise_rows_apart != 0u; lane++) {
         let x = u32(at.x) + lane;
-        passes[lane] = passes[lane] && x >= 1u && x + 1u < params.width && passes_gate(id.y, x, at.y);
+        passes[lane] = passes[lane] && x >= 1u && x + 1u < params.width && passes_rise_test(id.y, x, at.y);
     }
     set_bits(id.y, SPATTER_MASK, vec2<u32>(at), params.spatter_region, passes);
 }

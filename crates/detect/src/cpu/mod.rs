@@ -1,9 +1,9 @@
 //! The CPU back end: a screen rules out nearly every pixel, and the exact filter and the labelling see the rest.
 
 mod bitmap;
-mod gate_mask;
 mod label;
 mod lanes;
+mod rise_mask;
 mod screen;
 mod spatter_mask;
 
@@ -14,8 +14,8 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use weldscope_frames::{Frame, Frames, Supply};
 
 use self::bitmap::Bitmap;
-use self::gate_mask::GateMask;
 use self::label::Labeller;
+use self::rise_mask::RiseMask;
 use self::screen::Screen;
 use self::spatter_mask::Kernel;
 
@@ -105,20 +105,20 @@ impl Cpu {
         &self,
         plan: &Plan,
         kernel: &Kernel<'_>,
-        Worker { copy, screen, gate, mask, labeller }: &mut Worker,
+        Worker { copy, screen, rises, mask, labeller }: &mut Worker,
         frame: Frame<'_>,
         lap: &mut dyn FnMut(&'static str),
     ) -> Result<Detection> {
         plan.check(frame.into())?;
         let frame = plan.stuck.repaired(frame, copy);
         dispatch!(self.level, simd => screen::read(simd, screen, frame, mask));
-        if let Some(gate) = gate {
-            dispatch!(self.level, simd => gate_mask::read(simd, gate, frame, plan.offsets.as_deref()));
+        if let Some(rises) = rises {
+            dispatch!(self.level, simd => rise_mask::read(simd, rises, frame, plan.offsets.as_deref()));
         }
         lap("screen");
         let zone = select_zone(plan, labeller.take_boxes(mask));
         lap("zone");
-        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, (screen, gate.as_ref()), (frame.words, zone), mask));
+        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, (screen, rises.as_ref()), (frame.words, zone), mask));
         lap("filter");
         let mut found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
         peaks::confirm(plan, frame, &mut found.spatters);
@@ -131,7 +131,7 @@ impl Cpu {
 struct Worker {
     copy: Vec<u16>,
     screen: Screen,
-    gate: Option<GateMask>,
+    rises: Option<RiseMask>,
     mask: Bitmap,
     labeller: Labeller,
 }
@@ -141,7 +141,7 @@ impl Worker {
         Self {
             copy: Vec::new(),
             screen: Screen::new(plan),
-            gate: GateMask::new(plan, cpu.vector_bits() / 16),
+            rises: RiseMask::new(plan, cpu.vector_bits() / 16),
             mask: Bitmap::new(plan.size),
             labeller: Labeller::default(),
         }

@@ -11,8 +11,8 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::bitmap::{Bitmap, set_bits};
-use super::gate_mask::GateMask;
 use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part};
+use super::rise_mask::RiseMask;
 use super::screen::Screen;
 use crate::method::{Filter, Plan, Rect};
 
@@ -69,7 +69,7 @@ fn shortcut(span: i32) -> Option<[f32; 2]> {
 pub(super) fn fill<S: Simd>(
     simd: S,
     kernel: &Kernel<'_>,
-    (screen, gate): (&Screen, Option<&GateMask>),
+    (screen, rises): (&Screen, Option<&RiseMask>),
     (words, zone): (&[u16], Option<Rect>),
     mask: &mut Bitmap,
 ) {
@@ -88,14 +88,14 @@ pub(super) fn fill<S: Simd>(
     for band in strips.clone().step_by(BAND) {
         for x in (columns.start / lanes * lanes..columns.end).step_by(lanes) {
             let (of_band, inside) = (band..strips.end.min(band + BAND), bits_within(columns, x));
-            let suspects = match gate {
-                Some(gate) => gate.suspects(x, lanes, of_band, inside),
+            let suspects = match rises {
+                Some(rises) => rises.suspects(x, lanes, of_band, inside),
                 None => screen.suspects(simd, x, of_band, inside),
             };
             for (x, suspects) in [x, x + tile].into_iter().zip(suspects) {
                 greys.converted = 0;
                 for strip in set_bits(suspects).filter(|strip| !is_unseen(x, (band + strip) * STRIP)) {
-                    let rows = gate.map_or(&[u32::MAX; STRIP][..], |gate| gate.strip(x, lanes, band + strip));
+                    let rows = rises.map_or(&[u32::MAX; STRIP][..], |rises| rises.strip(x, lanes, band + strip));
                     let allowed =
                         std::array::from_fn(|row| u64::from(rows[row] >> (x % lanes)) & bits_within(columns, x));
                     kernel.filter_tile(simd, words, (x, band, strip), allowed, &mut greys, mask);

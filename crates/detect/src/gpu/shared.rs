@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::method::{Blob, Gate, Plan, Rect};
+use crate::method::{Blob, Plan, Rect, RiseTest};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -26,12 +26,12 @@ pub(super) struct Params {
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
-    gate_apart: u32,
-    gate_low: i32,
-    gate_high: i32,
-    gate_most_offset: i32,
-    gate_shift: u32,
-    gate_rise: i32,
+    rise_rows_apart: u32,
+    rise_low: i32,
+    rise_high: i32,
+    rise_most_offset: i32,
+    rise_shift: u32,
+    rise_least: i32,
     pub first_spatter: u32,
     pub spatter_capacity: u32,
     padding: [u32; 2],
@@ -40,7 +40,7 @@ pub(super) struct Params {
 impl Params {
     pub fn new(plan: &Plan, frames: usize, spatter_capacity: usize) -> Self {
         let (setup, taps) = (&plan.setup, plan.filter.weights());
-        let gate = Gate::new(plan).unwrap_or_default();
+        let rise_test = RiseTest::new(plan).unwrap_or_default();
         let corners = |[x, y]: [Range<usize>; 2]| [x.start, y.start, x.end, y.end].map(|at| at as u32);
         let mut weights = [[0; 4]; 10];
         weights.as_flattened_mut()[..taps.len()].copy_from_slice(taps);
@@ -62,12 +62,12 @@ impl Params {
             max_side: setup.spatter_max_side,
             zone_min_area: setup.zone_min_area,
             radius_squared: setup.exclusion_radius.pow(2),
-            gate_apart: gate.apart as u32,
-            gate_low: gate.low,
-            gate_high: gate.high,
-            gate_most_offset: gate.most_offset,
-            gate_shift: gate.shift,
-            gate_rise: gate.rise,
+            rise_rows_apart: rise_test.rows_apart as u32,
+            rise_low: rise_test.low,
+            rise_high: rise_test.high,
+            rise_most_offset: rise_test.most_offset,
+            rise_shift: rise_test.shift,
+            rise_least: rise_test.least_rise,
             padding: [0; 2],
             first_spatter: frames as u32,
             spatter_capacity: spatter_capacity as u32,
@@ -126,7 +126,7 @@ mod tests {
     fn structs_are_laid_out_as_in_wgsl() {
         assert_same_layout!(Record: frame origin size sum_low sum_high peak);
         assert_same_layout!(Params: weights zone_region spatter_region taps has_pattern width height row_words frame_pairs flip lo span spatter_threshold
-            zone_from max_side zone_min_area radius_squared gate_apart gate_low gate_high gate_most_offset
-            gate_shift gate_rise first_spatter spatter_capacity);
+            zone_from max_side zone_min_area radius_squared rise_rows_apart rise_low rise_high rise_most_offset
+            rise_shift rise_least first_spatter spatter_capacity);
     }
 }

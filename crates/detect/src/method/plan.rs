@@ -6,7 +6,7 @@ use weldscope_frames::{Encoding, Frames, Size};
 use super::{CountRange, Filter, Rect, Settings, Setup, StuckPixels};
 use crate::{Error, Result};
 
-/// Everything that a back end needs to find the boxes of one recording.
+/// Settings made exact for one recording: all that a back end needs to find its boxes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     pub(crate) setup: Setup,

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Sensor, Setup};
 use crate::{Error, Result};
 
-/// Everything that a user can choose about detection. The default is the paper's constants, guarded.
+/// A setup with its range, sensor and scale: what a setup file holds.
+///
+/// The default is the paper's constants, adapted to each recording's noise and stuck pixels.
 ///
 /// ```
 /// use weldscope_detect::Settings;
@@ -21,7 +23,7 @@ pub struct Settings {
     pub setup: Setup,
     /// The values that become grey 0 and 255, in the file's units. Without it, the recording's own range is used.
     pub range: Option<[f64; 2]>,
-    /// Runs the method exactly as published, with no guard against stuck pixels or noise.
+    /// Runs the method exactly as published, whatever stuck pixels or noise a recording has.
     pub literal: bool,
     /// What a pixel spans on the workpiece. It changes no feature, and only gives spatters' paths in millimetres.
     #[serde(default)]

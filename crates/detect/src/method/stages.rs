@@ -1,6 +1,6 @@
 use weldscope_frames::Frame;
 
-use super::{Gate, Plan};
+use super::{Plan, RiseTest};
 
 /// One frame's filtered image and mask, computed plainly at every pixel, for viewing.
 #[derive(Clone, Debug)]
@@ -42,12 +42,12 @@ impl Stages {
             }
         }
 
-        let (threshold, gate) = (plan.response_threshold(), Gate::new(plan));
+        let (threshold, rise_test) = (plan.response_threshold(), RiseTest::new(plan));
         let is_set = |(i, &value): (usize, &i32)| {
             value > threshold
                 && columns.contains(&(i % width))
                 && rows.contains(&(i / width))
-                && gate.is_none_or(|gate| gate.passes(frame, plan.offsets.as_deref(), [i % width, i / width]))
+                && rise_test.is_none_or(|test| test.passes(frame, plan.offsets.as_deref(), [i % width, i / width]))
         };
         Self { mask: response.iter().enumerate().map(is_set).collect(), response }
     }

@@ -39,7 +39,7 @@ impl NoiseProfile {
         (MOST_PIXELS / size.pixels()).min(16)
     }
 
-    /// Surveys at least one frame, for valid settings.
+    /// Measures at least one frame, for valid settings.
     pub fn new(samples: Frames<'_>, settings: &Settings) -> Self {
         let filter = Filter::new(settings.setup.sigma);
         let (width, height) = (samples.size().width(), samples.size().height());

@@ -13,10 +13,10 @@ pub struct RangeScan {
 }
 
 impl RangeScan {
-    /// Takes in a batch. With a survey, stuck pixels, lone outlying ones and blank frames are left out.
-    pub async fn push(&mut self, mut frames: impl Supply, survey: Option<&NoiseProfile>) -> Result<()> {
-        let (known, level) = (self.ends.or(survey.map(|survey| [survey.background; 2])), Level::new());
-        let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| take_in(level, frame, survey, ends);
+    /// Takes in a batch. With a noise profile, stuck pixels, lone outlying ones and blank frames are left out.
+    pub async fn push(&mut self, mut frames: impl Supply, profile: Option<&NoiseProfile>) -> Result<()> {
+        let (known, level) = (self.ends.or(profile.map(|profile| [profile.background; 2])), Level::new());
+        let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| take_in(level, frame, profile, ends);
         let widened = frames.map(|| known, widen_worker).await?;
         self.ends = widened.into_iter().chain(known).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         Ok(())
@@ -30,17 +30,17 @@ impl RangeScan {
 }
 
 /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
-fn take_in(level: Level, frame: Frame<'_>, survey: Option<&NoiseProfile>, ends: &mut Option<[u16; 2]>) -> [u16; 2] {
+fn take_in(level: Level, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut Option<[u16; 2]>) -> [u16; 2] {
     let ends = ends.get_or_insert([frame.count(0); 2]);
-    if survey.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
-        dispatch!(level, simd => widen(simd, frame, survey, ends));
+    if profile.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
+        dispatch!(level, simd => widen(simd, frame, profile, ends));
     }
     *ends
 }
 
 /// Few blocks hold a new extreme, so the rest cost one subtraction and one maximum a vector.
 #[simd]
-fn widen<S: Simd>(simd: S, frame: Frame<'_>, survey: Option<&NoiseProfile>, ends: &mut [u16; 2]) {
+fn widen<S: Simd>(simd: S, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut [u16; 2]) {
     const BLOCK: usize = 256;
     let (blocks, rest) = frame.words.as_chunks::<BLOCK>();
     for (at, block) in blocks.iter().enumerate() {
@@ -51,23 +51,23 @@ fn widen<S: Simd>(simd: S, frame: Frame<'_>, survey: Option<&NoiseProfile>, ends
             most = most.max(S::u16s::from_slice(simd, words) - lo);
         }
         if most.simd_gt(ends[1] - ends[0]).any_true() {
-            widen_by_pixel(frame, at * BLOCK..(at + 1) * BLOCK, survey, ends);
+            widen_by_pixel(frame, at * BLOCK..(at + 1) * BLOCK, profile, ends);
         }
     }
-    widen_by_pixel(frame, frame.words.len() - rest.len()..frame.words.len(), survey, ends);
+    widen_by_pixel(frame, frame.words.len() - rest.len()..frame.words.len(), profile, ends);
 }
 
 #[inline(never)]
 fn widen_by_pixel(
     frame: Frame<'_>,
     indexes: std::ops::Range<usize>,
-    survey: Option<&NoiseProfile>,
+    profile: Option<&NoiseProfile>,
     [lo, hi]: &mut [u16; 2],
 ) {
     for index in indexes {
         let count = frame.count(index);
         if (count < *lo || count > *hi)
-            && survey.is_none_or(|s| !s.stuck.contains(index) && !s.stuck.is_lone(frame, index, s.jump))
+            && profile.is_none_or(|s| !s.stuck.contains(index) && !s.stuck.is_lone(frame, index, s.jump))
         {
             (*lo, *hi) = (count.min(*lo), count.max(*hi));
         }

@@ -15,16 +15,16 @@ pub(super) const PEAK_THRESHOLD: f64 = 2.1;
 pub(super) const POOL_DEVIATIONS: f64 = 40.0;
 
 impl Plan {
-    /// Repairs the stuck pixels that a survey found, and lifts the thresholds if they lie in its noise.
-    pub fn adapted_to(mut self, survey: &NoiseProfile) -> Self {
-        self.stuck.extend(survey.stuck.indexes());
-        let noise = self.range.in_greys(survey.noise);
+    /// Repairs the stuck pixels of a noise profile, and lifts the thresholds if they lie in its noise.
+    pub fn adapted_to(mut self, profile: &NoiseProfile) -> Self {
+        self.stuck.extend(profile.stuck.indexes());
+        let noise = self.range.in_greys(profile.noise);
         let (clear, raised) = match self.setup.confirm_peaks {
             true => (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD),
             false => (CLEAR_OF_NOISE, RAISED_SPATTER_THRESHOLD),
         };
         if self.setup.spatter_threshold < clear * noise {
-            let zone = f64::from(self.range.grey(survey.background)) + POOL_DEVIATIONS * noise;
+            let zone = f64::from(self.range.grey(profile.background)) + POOL_DEVIATIONS * noise;
             self.setup.spatter_threshold = ((raised * noise * 10.0).ceil() / 10.0).min(255.0);
             self.setup.zone_threshold = self.setup.zone_threshold.max(zone.min(65535.0) as u32);
             self.raised_for_noise = true;

@@ -23,7 +23,7 @@ use crate::method::{Blob, Detection};
 const MAX_GAP: usize = 3;
 /// The frames between three spots that can start a track.
 const BIRTH_STEPS: [(usize, usize); 3] = [(1, 1), (1, 2), (2, 1)];
-/// A frame's links are final once it is this old.
+/// A frame's sightings are final once it is this old.
 const DELAY: usize = 4;
 /// The fastest spatter crosses the frame's diagonal in this many frames.
 const FASTEST_CROSSING: f32 = 6.0;
@@ -36,7 +36,7 @@ const CROWD: usize = 6;
 const FIRST_SCATTER: f32 = 1.0;
 const SCATTERS: [f32; 2] = [0.25, 9.0];
 /// A spot may be this many times the mean squared distance from where it was expected.
-const GATE: f32 = 10.0;
+const SEARCH_LIMIT: f32 = 10.0;
 
 /// One sighting of a spatter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +77,7 @@ pub struct Tracker {
     scatter: f32,
     /// Where the zone was last seen.
     source: Option<[f32; 2]>,
-    /// Possible links, as a cost and what they would join.
+    /// Possible matches, as a cost and what they would join.
     offers: Vec<(f32, [usize; 4])>,
 }
 
@@ -96,10 +96,16 @@ impl Tracker {
         }
     }
 
-    /// Takes the next frame's spatters. It adds the links of an earlier frame, in the order of that frame's spatters,
+    /// Takes the next frame's spatters. It adds the sightings of an earlier frame, in the order of that frame's spatters,
     /// and the tracks that have ended.
-    pub fn push(&mut self, found: &Detection, encoding: Encoding, links: &mut Vec<Sighting>, ended: &mut Vec<Track>) {
-        let mut layer = if self.layers.len() > DELAY { self.settle_oldest(links) } else { Layer::default() };
+    pub fn push(
+        &mut self,
+        found: &Detection,
+        encoding: Encoding,
+        sightings: &mut Vec<Sighting>,
+        ended: &mut Vec<Track>,
+    ) {
+        let mut layer = if self.layers.len() > DELAY { self.settle_oldest(sightings) } else { Layer::default() };
         layer.spots.extend(found.spatters.iter().map(|&blob| Spot {
             at: blob.rect.middle(),
 
@@ -122,20 +128,20 @@ impl Tracker {
     }
 
     /// Adds all that is still held.
-    pub fn finish(&mut self, links: &mut Vec<Sighting>, ended: &mut Vec<Track>) {
+    pub fn finish(&mut self, sightings: &mut Vec<Sighting>, ended: &mut Vec<Track>) {
         self.start_flights(0);
         while !self.layers.is_empty() {
-            self.settle_oldest(links);
+            self.settle_oldest(sightings);
         }
         ended.extend(self.flights.drain(..).map(|flight| flight.track));
     }
 
     /// Gives the layer back empty, to be used again.
-    fn settle_oldest(&mut self, links: &mut Vec<Sighting>) -> Layer {
+    fn settle_oldest(&mut self, sightings: &mut Vec<Sighting>) -> Layer {
         let frame = self.frames - self.layers.len();
         let mut layer = self.layers.pop_back().unwrap_or_default();
         for spot in layer.spots.drain(..) {
-            links.push(Sighting {
+            sightings.push(Sighting {
                 frame,
                 particle: spot.particle.unwrap_or_else(|| self.new_particle()),
                 blob: spot.blob,
@@ -164,10 +170,10 @@ impl Tracker {
         };
         for (index, flight) in self.flights.iter().enumerate().skip(first) {
             let (expected, missed) = (self.scatter * spread_of(flight), (frame - flight.track.last_frame - 1) as f32);
-            // Less the logarithm of the link's likelihood.
+            // Less the logarithm of the match's likelihood.
             let odds = expected.ln() + 0.7 * missed + flight.doubt;
             let cost = |squared: f32| squared / expected + odds;
-            let near = now.near(flight.expected(frame), (GATE * expected).sqrt());
+            let near = now.near(flight.expected(frame), (SEARCH_LIMIT * expected).sqrt());
             self.offers.extend(near.map(|(spot, squared)| (cost(squared), [index, spot, 0, 0])));
         }
         let mut offers = self.cheapest_first();
@@ -178,7 +184,7 @@ impl Tracker {
                 flight.doubt +=
                     0.3 * (miss / self.scatter + 2.0 * (frame - flight.track.last_frame - 1) as f32 - flight.doubt);
                 if flight.track.sightings >= 10 {
-                    // This follows the median, which wrong links cannot drag up as they would a mean.
+                    // This follows the median, which wrong matches cannot drag up as they would a mean.
                     let step = if miss > LN_2 * self.scatter { 1.01 } else { 0.99 };
                     self.scatter = (self.scatter * step).clamp(SCATTERS[0], SCATTERS[1]);
                 }
@@ -214,7 +220,7 @@ impl Tracker {
                         [0, 1].map(|axis| end[axis] + frames * (end[axis] - at[axis]) / second_step as f32)
                     };
                     let expected = self.scatter * spread(2, first_step - 1, speed);
-                    let radius = (0.35 * GATE * expected).sqrt();
+                    let radius = (0.35 * SEARCH_LIMIT * expected).sqrt();
                     let nearest = |layer: &Layer, frames: f32| {
                         layer.near(after(frames), radius).min_by(|a, b| a.1.total_cmp(&b.1))
                     };
@@ -223,7 +229,7 @@ impl Tracker {
                     if is_crowded && next.is_none() {
                         continue;
                     }
-                    let fit = off / expected + next.map_or(0.6 * GATE, |(_, off)| off / expected);
+                    let fit = off / expected + next.map_or(0.6 * SEARCH_LIMIT, |(_, off)| off / expected);
                     let odds = 2.0 * speed / reach + 1.5 * f32::from(kind > 0) + sideways;
                     self.offers.push((fit + odds, [kind, earliest, middle, last]));
                 }

@@ -82,9 +82,9 @@ impl Calibration {
         let (size, encoding) = (samples.size(), samples.encoding());
         let region = given.setup.region_in(size)?;
         let plain = Settings { setup: Setup { region: given.setup.region, ..Setup::PUBLISHED }, ..Settings::default() };
-        let survey = NoiseProfile::new(samples, &plain);
+        let profile = NoiseProfile::new(samples, &plain);
         let (mut words, mut scratch) = (Vec::with_capacity(samples.len() * size.pixels()), Vec::new());
-        samples.iter().for_each(|frame| words.extend_from_slice(survey.stuck.repaired(frame, &mut scratch).words));
+        samples.iter().for_each(|frame| words.extend_from_slice(profile.stuck.repaired(frame, &mut scratch).words));
         let repaired = Frames::new(&words, size, encoding);
 
         // The noisiest recording sets the thresholds for all.
@@ -92,10 +92,10 @@ impl Calibration {
             let starts = recordings.iter().scan(0, |start, &frames| Some(std::mem::replace(start, *start + frames)));
             let each = starts.zip(recordings).filter(|(_, frames)| **frames > 0);
             let each = each.map(|(start, frames)| repaired.slice(start..start + frames));
-            each.map(|frames| peak_noise(frames, offsets, &region, survey.step)).fold(0.0, f64::max)
+            each.map(|frames| peak_noise(frames, offsets, &region, profile.step)).fold(0.0, f64::max)
         };
-        let (raw_noise, scene) = (noise_under(None), background::still_scene(repaired, survey.jump));
-        let mut sensor = Sensor { size, stuck: survey.stuck.indexes().collect(), pattern: None };
+        let (raw_noise, scene) = (noise_under(None), background::still_scene(repaired, profile.jump));
+        let mut sensor = Sensor { size, stuck: profile.stuck.indexes().collect(), pattern: None };
         let mut noise = raw_noise;
         if let Some(scene) = &scene {
             // A pattern fits the frames that it came from a little better than any others.
@@ -106,7 +106,7 @@ impl Calibration {
             noise = if sensor.pattern.is_some() { noise } else { raw_noise };
         }
 
-        let background = f64::from(survey.background);
+        let background = f64::from(profile.background);
         let least_pool = POOL_DEVIATIONS * raw_noise.max(noise);
         let pool = Pool::find(repaired, &region, background, least_pool, scene.as_deref());
         let least_threshold = (PEAK_THRESHOLD * noise).max(pool.glare);
@@ -142,7 +142,7 @@ impl Calibration {
         let sigma = spatter_width.map_or(TRIAL_SIGMA, spatter::sigma_for);
         settings.setup = with_sigma(settings.setup, sigma);
         settings.setup.spatter_threshold =
-            tidy(spatter::threshold_above_texture(&plan_of(&settings)?, repaired, survey.background).await?);
+            tidy(spatter::threshold_above_texture(&plan_of(&settings)?, repaired, profile.background).await?);
 
         let findings = Findings {
             frames: samples.len(),
@@ -152,7 +152,7 @@ impl Calibration {
                 .pattern_checksum()
                 .and(scene)
                 .map(|scene| tidy(background::spread(&scene).hypot(noise) * encoding.scale)),
-            stuck_pixels: survey.stuck.indexes().len(),
+            stuck_pixels: profile.stuck.indexes().len(),
             pool_peak: pool.peak.map(|peak| encoding.value(peak)),
             spatter_width: spatter_width.map(tidy),
         };

@@ -1,4 +1,4 @@
-//! The [`Gate`] at every pixel, a row at a time.
+//! The [`RiseTest`] at every pixel, a row at a time.
 
 use std::ops::Range;
 
@@ -7,11 +7,11 @@ use fearless_simd_macros::simd;
 use weldscope_frames::{Buffer, Frame};
 
 use super::lanes::{MAX_LANES, STRIP, low_bits, part};
-use crate::method::{Gate, Plan};
+use crate::method::{Plan, RiseTest};
 
 /// Which pixels pass, with the rows that lead there.
-pub(super) struct GateMask {
-    gate: Gate,
+pub(super) struct RiseMask {
+    test: RiseTest,
     /// A row's length in whole vectors.
     stride: usize,
     /// The terms of the last two rows. Then the sums of the last three rows' terms, with a vector's room on both sides.
@@ -22,11 +22,11 @@ pub(super) struct GateMask {
     rows: usize,
 }
 
-impl GateMask {
+impl RiseMask {
     pub fn new(plan: &Plan, lanes: usize) -> Option<Self> {
-        let (gate, stride) = (Gate::new(plan)?, plan.size.width().next_multiple_of(lanes));
+        let (test, stride) = (RiseTest::new(plan)?, plan.size.width().next_multiple_of(lanes));
         let rows = plan.size.height().next_multiple_of(STRIP);
-        Some(Self { numbers: Buffer::default(), passing: vec![0; stride / lanes * rows], gate, stride, rows })
+        Some(Self { numbers: Buffer::default(), passing: vec![0; stride / lanes * rows], test, stride, rows })
     }
 
     /// The lanes that pass in each row of a strip, for the vector of `lanes` at `x`.
@@ -49,21 +49,21 @@ impl GateMask {
 }
 
 #[simd]
-pub(super) fn read<S: Simd>(simd: S, mask: &mut GateMask, frame: Frame<'_>, offsets: Option<&[i16]>) {
-    let GateMask { gate, stride, numbers, passing, rows } = mask;
-    let (gate, flip) = (*gate, frame.encoding.flip);
+pub(super) fn read<S: Simd>(simd: S, mask: &mut RiseMask, frame: Frame<'_>, offsets: Option<&[i16]>) {
+    let RiseMask { test, stride, numbers, passing, rows } = mask;
+    let (test, flip) = (*test, frame.encoding.flip);
     let (width, height, stride, lanes) = (frame.size.width(), frame.size.height(), *stride, S::i16s::LEN);
-    let [low, high] = [gate.low, gate.high].map(|end| end.clamp(0, 65535) as u16);
+    let [low, high] = [test.low, test.high].map(|end| end.clamp(0, 65535) as u16);
     // Sums are only compared, so their middle may be moved to 0.
-    let (middle, most_offset) = ((((gate.high - gate.low) / 2) >> gate.shift) as i16, gate.most_offset as i16);
-    let ring = (2 * gate.apart + 1).next_power_of_two() - 1;
+    let (middle, most_offset) = ((((test.high - test.low) / 2) >> test.shift) as i16, test.most_offset as i16);
+    let ring = (2 * test.rows_apart + 1).next_power_of_two() - 1;
     let numbers: &mut [i16] = bytemuck::cast_slice_mut(numbers.bytes(2 * ((ring + 4) * stride + 2 * MAX_LANES)));
     let (terms, rest) = numbers.split_at_mut(2 * stride);
     let (columns, sums) = rest.split_at_mut(stride + 2 * MAX_LANES);
     let load = |numbers: &[i16]| S::i16s::from_slice(simd, &numbers[..lanes]);
 
     // Each step works on rows that an earlier one stored, so that no load waits for a store.
-    for step in 0..height + gate.apart + 2 {
+    for step in 0..height + test.rows_apart + 2 {
         if (3..=height).contains(&step) {
             let (before, after) = (&columns[MAX_LANES - 1..], &columns[MAX_LANES + 1..]);
             let beside =
@@ -85,19 +85,20 @@ pub(super) fn read<S: Simd>(simd: S, mask: &mut GateMask, frame: Frame<'_>, offs
                 .zip(columns[MAX_LANES..].chunks_exact_mut(lanes));
             for (vector, (words, ((older, newer), column))) in words.chunks_exact(lanes).zip(kept).enumerate() {
                 let counts = (S::u16s::from_slice(simd, words) ^ flip).max(low).min(high);
-                let mut term = ((counts - gate.low as u16) >> gate.shift).cast_signed() - middle;
+                let mut term = ((counts - test.low as u16) >> test.shift).cast_signed() - middle;
                 if let Some(offsets) = &offsets {
-                    term -= load(&offsets[vector * lanes..]).max(-most_offset).min(most_offset) >> gate.shift;
+                    term -= load(&offsets[vector * lanes..]).max(-most_offset).min(most_offset) >> test.shift;
                 }
                 (load(older) + load(newer) + term).store_slice(column);
                 term.store_slice(older);
             }
         }
-        if let Some(y) = step.checked_sub(gate.apart + 2).filter(|_| height >= 3) {
+        if let Some(y) = step.checked_sub(test.rows_apart + 2).filter(|_| height >= 3) {
             let row = |y: usize| sums[(y.clamp(1, height - 2) & ring) * stride..][..stride].chunks_exact(lanes);
-            let others = row(y.saturating_sub(gate.apart)).zip(row(y + gate.apart));
+            let others = row(y.saturating_sub(test.rows_apart)).zip(row(y + test.rows_apart));
             for (passing, (own, (above, below))) in passing[y..].chunks_mut(*rows).zip(row(y).zip(others)) {
-                passing[0] = (load(own) - gate.rise as i16).simd_gt(load(above).max(load(below))).to_bitmask() as u32;
+                passing[0] =
+                    (load(own) - test.least_rise as i16).simd_gt(load(above).max(load(below))).to_bitmask() as u32;
             }
         }
     }

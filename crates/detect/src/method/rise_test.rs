@@ -13,7 +13,7 @@ use super::peaks::OF_THRESHOLD;
 const MOST_SPAN: i32 = 1100;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Gate {
+pub(crate) struct RiseTest {
     /// Counts are clamped to these: the range, with room for the fixed pattern on both sides.
     pub low: i32,
     pub high: i32,
@@ -21,11 +21,12 @@ pub(crate) struct Gate {
     pub most_offset: i32,
     pub shift: u32,
     /// The rows from one sum to the others.
-    pub apart: usize,
-    pub rise: i32,
+    pub rows_apart: usize,
+    /// How much the sum round a pixel must exceed both others.
+    pub least_rise: i32,
 }
 
-impl Gate {
+impl RiseTest {
     pub fn new(plan: &Plan) -> Option<Self> {
         let (lo, span) = (plan.range.lo(), plan.range.span());
         let (room, shift) = (span.min((65535 - span) / 2), (0..).find(|shift| span >> shift <= MOST_SPAN)?);
@@ -34,8 +35,8 @@ impl Gate {
             high: lo + span + room,
             most_offset: span.min(i16::MAX.into()),
             shift,
-            apart: (2.5 * plan.setup.sigma).ceil() as usize,
-            rise: (9.0 * OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as i32 >> shift,
+            rows_apart: (2.5 * plan.setup.sigma).ceil() as usize,
+            least_rise: (9.0 * OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as i32 >> shift,
         })
     }
 
@@ -50,6 +51,6 @@ impl Gate {
         };
         let sum =
             |y: usize| (0..9).map(|n| term((y.clamp(1, height - 2) + n / 3 - 1) * width + x + n % 3 - 1)).sum::<i32>();
-        sum(y) - self.rise > sum(y.saturating_sub(self.apart)).max(sum(y + self.apart))
+        sum(y) - self.least_rise > sum(y.saturating_sub(self.rows_apart)).max(sum(y + self.rows_apart))
     }
 }
