@@ -1,35 +1,68 @@
 //! One frame's spots, and the search among them.
 
+use weldscope_frames::Encoding;
+
 use crate::method::Blob;
 
+/// A spatter's box in one frame, which may or may not join a track.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spot {
     pub at: [f32; 2],
-
     pub peak: f32,
     pub blob: Blob,
     pub particle: Option<u64>,
+}
+
+/// A spot that had no track when last looked at.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FreeSpot {
+    pub at: [f32; 2],
+    pub index: usize,
+}
+
+/// A free spot that a search found.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Nearby {
+    pub index: usize,
+    pub squared_distance: f32,
 }
 
 /// One frame's spots.
 #[derive(Debug, Default)]
 pub(super) struct Layer {
     pub spots: Vec<Spot>,
-    /// The place and the index of those that had no track when last looked at, sorted by `y`.
-    pub free: Vec<([f32; 2], usize)>,
+    /// Sorted by `y`.
+    pub free: Vec<FreeSpot>,
 }
 
 impl Layer {
-    /// The free spots within a radius, with their squared distances.
-    pub fn near(&self, [x, y]: [f32; 2], radius: f32) -> impl Iterator<Item = (usize, f32)> {
-        let band = &self.free[self.free.partition_point(|(at, _)| at[1] < y - radius)..];
-        let band = band.iter().take_while(move |(at, _)| at[1] <= y + radius);
-        band.map(move |(at, index)| (*index, squared_distance(*at, [x, y])))
-            .filter(move |(_, squared)| *squared <= radius * radius)
+    /// It must be empty.
+    pub fn fill(&mut self, spatters: &[Blob], encoding: Encoding) {
+        self.spots.extend(spatters.iter().map(|&blob| Spot {
+            at: blob.rect.middle(),
+            peak: blob.peak_value(encoding) as f32,
+            blob,
+            particle: None,
+        }));
+        self.free.extend(self.spots.iter().enumerate().map(|(index, spot)| FreeSpot { at: spot.at, index }));
+        self.free.sort_by(|a, b| a.at[1].total_cmp(&b.at[1]));
+    }
+
+    /// The free spots within a radius.
+    pub fn near(&self, [x, y]: [f32; 2], radius: f32) -> impl Iterator<Item = Nearby> {
+        let band = &self.free[self.free.partition_point(|spot| spot.at[1] < y - radius)..];
+        let band = band.iter().take_while(move |spot| spot.at[1] <= y + radius);
+        band.map(move |spot| Nearby { index: spot.index, squared_distance: squared_distance(spot.at, [x, y]) })
+            .filter(move |spot| spot.squared_distance <= radius * radius)
+    }
+
+    /// The nearest free spot within a radius.
+    pub fn nearest(&self, at: [f32; 2], radius: f32) -> Option<Nearby> {
+        self.near(at, radius).min_by(|a, b| a.squared_distance.total_cmp(&b.squared_distance))
     }
 
     pub fn drop_taken(&mut self) {
-        self.free.retain(|&(_, index)| self.spots[index].particle.is_none());
+        self.free.retain(|spot| self.spots[spot.index].particle.is_none());
     }
 }
 

@@ -1,12 +1,24 @@
 use super::layer::Spot;
+use crate::method::Blob;
 
-/// The points that a path keeps.
+/// The points that a path keeps, so that a track of any length takes the same memory.
 const PATH_POINTS: usize = 8;
+
+/// One sighting of a spatter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sighting {
+    /// Its frame.
+    pub frame: usize,
+    /// The same for all sightings of one spatter. A spot that joined no track has a number of its own.
+    pub particle: u64,
+    /// Its box.
+    pub blob: Blob,
+}
 
 /// One spatter's flight, in pixels, frames and the file's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track {
-    /// Its number, as in its [`super::Sighting`]s.
+    /// Its number, as in its [`Sighting`]s.
     pub particle: u64,
     /// The first frame that it was seen in.
     pub first_frame: usize,
@@ -20,8 +32,16 @@ pub struct Track {
     points: [[u16; 2]; PATH_POINTS],
     thinning: u8,
     end: [f32; 2],
-    /// Of the age `t` and the peak `p` of each sighting: `t`, `t²`, `p` and `t p`.
-    sums: [f64; 4],
+    sums: Sums,
+}
+
+/// Over a track's sightings, for the line through its peaks. An age is in frames since the first sighting.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Sums {
+    age: f64,
+    age_squared: f64,
+    peak: f64,
+    age_times_peak: f64,
 }
 
 impl Track {
@@ -35,7 +55,7 @@ impl Track {
             points: Default::default(),
             thinning: 0,
             end: [0.0; 2],
-            sums: [0.0; 4],
+            sums: Sums::default(),
         }
     }
 
@@ -48,8 +68,13 @@ impl Track {
             self.points[(self.sightings >> self.thinning) as usize] = spot.at.map(|at| (2.0 * at) as u16);
         }
         let (age, peak) = ((frame - self.first_frame) as f64, f64::from(spot.peak));
-        self.sums.iter_mut().zip([age, age * age, peak, age * peak]).for_each(|(sum, term)| *sum += term);
-        (self.last_frame, self.end, self.peak) = (frame, spot.at, self.peak.max(spot.peak));
+        self.sums.age += age;
+        self.sums.age_squared += age * age;
+        self.sums.peak += peak;
+        self.sums.age_times_peak += age * peak;
+        self.last_frame = frame;
+        self.end = spot.at;
+        self.peak = self.peak.max(spot.peak);
         self.sightings = self.sightings.saturating_add(1);
     }
 
@@ -79,7 +104,8 @@ impl Track {
 
     /// How much its peak falls a frame, by least squares.
     pub fn cooling(&self) -> f64 {
-        let (n, [t, tt, p, tp]) = (f64::from(self.sightings), self.sums);
-        (t * p - n * tp) / (n * tt - t * t)
+        let Sums { age, age_squared, peak, age_times_peak } = self.sums;
+        let n = f64::from(self.sightings);
+        (age * peak - n * age_times_peak) / (n * age_squared - age * age)
     }
 }
