@@ -1,3 +1,6 @@
+/// The share of a normal distribution that lies within one deviation of its mean.
+pub(crate) const WITHIN_ONE_DEVIATION: f64 = 0.683;
+
 /// The value that a share of the others lie below, or 0 if there are none.
 pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
@@ -6,7 +9,8 @@ pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 
 /// The upper median, if there are any values.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    Some(Vec::from_iter(values)).filter(|values| !values.is_empty()).map(|values| quantile(values, 0.5))
+    let values = Vec::from_iter(values);
+    if values.is_empty() { None } else { Some(quantile(values, 0.5)) }
 }
 
 /// The upper median, or 0 if there are no values.

@@ -20,7 +20,7 @@ use self::screen::Screen;
 use self::spatter_mask::Kernel;
 
 use crate::Result;
-use crate::method::{Blob, Detection, Plan, Rect, Stages, peaks};
+use crate::method::{Blob, Detection, Plan, Rect, Region, Stages, peaks};
 
 /// The CPU back end. Natively, it spreads frames over rayon's current pool.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,7 @@ impl Cpu {
         plan.check(frames)?;
         let (mut copy, mut mask, mut labeller, width) =
             (Vec::new(), Bitmap::new(plan.size), Labeller::default(), plan.size.width());
-        let ([columns, rows], zone_from) = (&plan.region, plan.range.first_count_above(plan.setup.zone_threshold));
+        let (Region { columns, rows }, zone_from) = (&plan.region, plan.least_zone_count());
         let detect = |frame: Frame<'_>| {
             let (stages, frame) = (Stages::new(plan, frame), plan.stuck.repaired(frame, &mut copy));
             let mut label = |is_set: &dyn Fn(usize) -> bool| {

@@ -14,7 +14,7 @@ use weldscope_frames::Frame;
 
 use super::bitmap::Bitmap;
 use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits};
-use crate::method::{Filter, Plan};
+use crate::method::{Filter, Plan, Region};
 
 /// For each strip of rows, the greatest and the least count of each column.
 pub(super) struct Screen {
@@ -26,7 +26,7 @@ pub(super) struct Screen {
     /// Counts that differ by no more than this make no spatter. Under a fixed pattern, counts tell nothing.
     quiet_difference: Option<u16>,
     zone_from: Option<u16>,
-    zone_region: [Range<usize>; 2],
+    zone_region: Region,
 }
 
 impl Screen {
@@ -39,7 +39,7 @@ impl Screen {
             whole_strips: height / STRIP,
             reach: plan.filter.reach(),
             quiet_difference: plan.offsets.is_none().then_some(quiet_difference as u16),
-            zone_from: plan.range.first_count_above(plan.setup.zone_threshold),
+            zone_from: plan.least_zone_count(),
             zone_region: plan.region.clone(),
         }
     }
@@ -75,7 +75,7 @@ impl Screen {
 #[simd]
 pub(super) fn read<S: Simd>(simd: S, screen: &mut Screen, frame: Frame<'_>, zone: &mut Bitmap) {
     let (width, height, lanes) = (frame.size.width(), frame.size.height(), S::u16s::LEN);
-    let (words, flip, [columns, rows]) = (frame.words, frame.encoding.flip, &screen.zone_region);
+    let (words, flip, Region { columns, rows }) = (frame.words, frame.encoding.flip, &screen.zone_region);
     for (strip, top) in (0..height).step_by(STRIP).enumerate() {
         let (mut done, mut highest) = (0, S::u16s::splat(simd, 0));
         let place = |x: usize| 2 * (x * screen.strips + strip * lanes);

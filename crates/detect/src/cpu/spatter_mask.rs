@@ -5,8 +5,6 @@
 //! whole number, which is more than half a unit in the last place. Spans of up to 14 bits need no division: with half
 //! of `1 / span` added, the quotient lies over 2^-15 from any whole number, and three roundings move it by less.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -14,7 +12,7 @@ use super::bitmap::{Bitmap, set_bits};
 use super::lanes::{MAX_LANES, STRIP, bits_within, low_bits, part};
 use super::rise_mask::RiseMask;
 use super::screen::Screen;
-use crate::method::{Filter, Plan, Rect};
+use crate::method::{Filter, Plan, Rect, Region};
 
 /// The strips that are filtered together, one column of tiles after another, so that neighbours share their greys.
 const BAND: usize = 16;
@@ -30,7 +28,7 @@ pub(super) struct Kernel<'a> {
     flip: u16,
     offsets: Option<&'a [i16]>,
     weights: Vec<f32>,
-    region: [Range<usize>; 2],
+    region: Region,
     lo: f32,
     span: f32,
     /// What to multiply by and add, in place of dividing.
@@ -73,7 +71,7 @@ pub(super) fn fill<S: Simd>(
     (words, zone): (&[u16], Option<Rect>),
     mask: &mut Bitmap,
 ) {
-    let (lanes, tile, [columns, rows]) = (S::u16s::LEN, S::f32s::LEN, &kernel.region);
+    let (lanes, tile, Region { columns, rows }) = (S::u16s::LEN, S::f32s::LEN, &kernel.region);
     let zero = S::f32s::splat(simd, 0.0);
     let mut greys = Greys::<S> { column: [zero; (BAND + 2 * REACHED) * STRIP], converted: 0, row: [0.0; ROW_GREYS] };
     let is_unseen = |x: usize, top: usize| {
@@ -179,7 +177,7 @@ impl Kernel<'_> {
             rows |= u64::from(passing[row] != 0) << row;
         }
         let top = (band + strip) * STRIP;
-        for row in set_bits(rows & bits_within(&self.region[1], top)) {
+        for row in set_bits(rows & bits_within(&self.region.rows, top)) {
             mask.set(x, top + row, passing[row] & self.passes_sideways(simd, words, (x, top + row), &mut greys.row));
         }
     }

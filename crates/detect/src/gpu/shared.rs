@@ -1,10 +1,8 @@
 //! The structs that the shaders share with the host.
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 
-use crate::method::{Blob, Plan, Rect, RiseTest};
+use crate::method::{Blob, Plan, Rect, Region, RiseTest};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -41,7 +39,7 @@ impl Params {
     pub fn new(plan: &Plan, frames: usize, spatter_capacity: usize) -> Self {
         let (setup, taps) = (&plan.setup, plan.filter.weights());
         let rise_test = RiseTest::new(plan).unwrap_or_default();
-        let corners = |[x, y]: [Range<usize>; 2]| [x.start, y.start, x.end, y.end].map(|at| at as u32);
+        let corners = |Region { columns, rows }| [columns.start, rows.start, columns.end, rows.end].map(|at| at as u32);
         let mut weights = [[0; 4]; 10];
         weights.as_flattened_mut()[..taps.len()].copy_from_slice(taps);
         Self {
@@ -58,7 +56,7 @@ impl Params {
             lo: plan.range.lo(),
             span: plan.range.span(),
             spatter_threshold: plan.response_threshold(),
-            zone_from: plan.range.first_count_above(setup.zone_threshold).map_or(u32::MAX, u32::from),
+            zone_from: plan.least_zone_count().map_or(u32::MAX, u32::from),
             max_side: setup.spatter_max_side,
             zone_min_area: setup.zone_min_area,
             radius_squared: setup.exclusion_radius.pow(2),

@@ -1,5 +1,7 @@
 use weldscope_frames::Frame;
 
+use super::Plan;
+
 /// A frame's counts less the fixed pattern.
 #[derive(Clone, Copy)]
 pub(crate) struct Corrected<'a> {
@@ -8,7 +10,12 @@ pub(crate) struct Corrected<'a> {
     pub zero: i32,
 }
 
-impl Corrected<'_> {
+impl<'a> Corrected<'a> {
+    /// With a plan's pattern taken off, and counted from the foot of its range.
+    pub fn new(plan: &'a Plan, frame: Frame<'a>) -> Self {
+        Self { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() }
+    }
+
     /// The mean of a square, as far as it is in the frame. There is none if its centre is not. It is counted from
     /// `zero`, so that rounding does not depend on where a file's encoding puts its values.
     #[inline(always)]

@@ -45,8 +45,11 @@ impl Features {
 
     /// Whether a column, by its place in [`Self::NAMES`], had anything to measure in this frame.
     pub fn is_measured(&self, column: usize) -> bool {
-        let has_spatter = self.spatter_count > 0.0;
-        [has_spatter, true, has_spatter, self.has_zone(), has_spatter, self.has_zone()][column]
+        match Self::NAMES[column] {
+            "spatter_count" => true,
+            "zone_level" | "zone_peak" => self.has_zone(),
+            _ => self.spatter_count > 0.0,
+        }
     }
 
     /// Whether the frame has a welding zone.

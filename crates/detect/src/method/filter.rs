@@ -1,3 +1,6 @@
+/// How many sigmas the filter reaches. It gives the published nine taps at the published sigma.
+const REACH_IN_SIGMAS: f64 = 4.4;
+
 /// The integer half-LoG that looks from a pixel along one direction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Filter {
@@ -12,7 +15,7 @@ impl Filter {
 
     /// The filter of a sigma from 1 to 8.
     pub fn new(sigma: f64) -> Self {
-        let taps = (4.4 * sigma).ceil() as usize + 1;
+        let taps = (REACH_IN_SIGMAS * sigma).ceil() as usize + 1;
         let shape: Vec<f64> = (0..taps)
             .map(|i| (i as f64 / sigma).powi(2))
             .map(|square| (1.0 - square) * (-square / 2.0).exp())

@@ -52,12 +52,18 @@ impl Sensor {
     }
 }
 
-/// Unlike `round`, this needs no call into the C library on a processor of any age.
+/// Rounds to the nearest whole number. On older processors, `round` would call the C library for each pixel.
 pub(crate) fn nearest(value: f32) -> i16 {
     (value + 0.5f32.copysign(value)) as i16
 }
 
-/// All low bytes, then all high ones, of each number plus 128: the second plane is then nearly all zeros.
+/// What is added to each step as it is saved, so that the high bytes are nearly all zeros.
+pub(super) const SAVED_BIAS: i16 = 128;
+
+/// All low bytes, then all high ones, of each number plus [`SAVED_BIAS`].
 pub(super) fn planes(steps: &[i16]) -> Vec<u8> {
-    [0, 1].into_iter().flat_map(|byte| steps.iter().map(move |n| n.wrapping_add(128).to_le_bytes()[byte])).collect()
+    [0, 1]
+        .into_iter()
+        .flat_map(|byte| steps.iter().map(move |n| n.wrapping_add(SAVED_BIAS).to_le_bytes()[byte]))
+        .collect()
 }

@@ -3,6 +3,8 @@
 //! The four filters each see one line of pixels, so near the noise they pass single bright pixels, cut a slanting seam
 //! into beads, and break a wide, faint spot into islands. A mean over a box, against boxes all round it, does none of that.
 
+use std::cmp::Reverse;
+
 use weldscope_frames::Frame;
 
 use super::{Blob, Corrected, Plan};
@@ -29,7 +31,7 @@ const RING: [[i32; 2]; 16] = [
     [92, -38],
 ];
 /// The share of the spatter threshold that a mean must clear. It is less noisy than the filter.
-pub(super) const OF_THRESHOLD: f64 = 0.75;
+pub(super) const SHARE_OF_THRESHOLD: f64 = 0.75;
 /// A peak stands above the highest of its ring by this share of its height over the lowest. A bump on a ridge does not.
 const CLEAR_SHARE: f32 = 0.3;
 
@@ -53,7 +55,8 @@ impl Corrected<'_> {
     #[inline(always)]
     fn is_above_ring(&self, [x, y]: [i32; 2], side: i32, threshold: f32) -> bool {
         let Some(core) = self.mean([x, y], side) else { return false };
-        let away = |hundredths: i32| ((side + side / 3) * hundredths + 50 * hundredths.signum()) / 100;
+        let radius = side + side / 3;
+        let away = |hundredths: i32| (radius * hundredths + 50 * hundredths.signum()) / 100;
         let (mut least, mut most) = (f32::MAX, 0.0f32);
         for [dx, dy] in RING {
             let Some(ring) = self.mean([x + away(dx), y + away(dy)], side) else { continue };
@@ -66,29 +69,38 @@ impl Corrected<'_> {
     }
 }
 
+/// A spatter that stands above its ring.
+struct Peak {
+    blob: Blob,
+    centre: [i32; 2],
+    /// That of the smallest box with which it does.
+    side: i32,
+}
+
 /// Keeps one of the sorted spatters for each peak, if the setup asks for that.
 pub(crate) fn confirm(plan: &Plan, frame: Frame<'_>, spatters: &mut Vec<Blob>) {
     if !plan.setup.confirm_peaks {
         return;
     }
-    let view = Corrected { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() };
-    let threshold = (OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as f32;
+    let view = Corrected::new(plan, frame);
+    let threshold = (SHARE_OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as f32;
     let largest = plan.setup.spatter_max_side as i32;
     let sides = SIDES.into_iter().take_while(|&side| side <= largest.max(SIDES[0]));
-    let with_side = |blob: Blob| {
+    let as_peak = |blob: Blob| {
         let centre = blob.rect.centre().map(i32::from);
         let place = |side: i32| if side == SIDES[0] { view.brightest_near(centre) } else { centre };
-        Some((blob, centre, sides.clone().find(|&side| view.stands_out(place(side), side, threshold))?))
+        let side = sides.clone().find(|&side| view.stands_out(place(side), side, threshold))?;
+        Some(Peak { blob, centre, side })
     };
-    let peaks: Vec<_> = spatters.drain(..).filter_map(with_side).collect();
+    let peaks: Vec<Peak> = spatters.drain(..).filter_map(as_peak).collect();
 
     // Of the islands of one spot, the sharpest stays, and then the largest.
-    let rank = |index: usize| (peaks[index].2, u32::MAX - peaks[index].0.rect.area(), index);
-    for (index, &(blob, [x, y], side)) in peaks.iter().enumerate() {
-        let near = |other: &usize| i32::from(peaks[*other].0.rect.y.abs_diff(blob.rect.y)) <= side + largest;
+    let rank = |index: usize| (peaks[index].side, Reverse(peaks[index].blob.rect.area()), index);
+    for (index, &Peak { blob, centre: [x, y], side }) in peaks.iter().enumerate() {
+        let near = |other: &usize| i32::from(peaks[*other].blob.rect.y.abs_diff(blob.rect.y)) <= side + largest;
         let mut others = (0..index).rev().take_while(near).chain((index + 1..peaks.len()).take_while(near));
         let covers = |[other_x, other_y]: [i32; 2]| (other_x - x).pow(2) + (other_y - y).pow(2) <= side * side;
-        if !others.any(|other| covers(peaks[other].1) && rank(other) < rank(index)) {
+        if !others.any(|other| covers(peaks[other].centre) && rank(other) < rank(index)) {
             spatters.push(blob);
         }
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use weldscope_frames::{Encoding, Frames, Size};
 
-use super::{CountRange, Filter, Rect, Settings, Setup, StuckPixels};
+use super::{CountRange, Filter, Rect, Region, Settings, Setup, StuckPixels};
 use crate::{Error, Result};
 
 /// Settings made exact for one recording: all that a back end needs to find its boxes.
@@ -14,8 +14,7 @@ pub struct Plan {
     pub(crate) encoding: Encoding,
     pub(crate) range: CountRange,
     pub(crate) filter: Filter,
-    /// Columns and rows.
-    pub(crate) region: [Range<usize>; 2],
+    pub(crate) region: Region,
     /// The fixed pattern, in counts. Only the spatter mask sees the frame without it.
     pub(crate) offsets: Option<Arc<[i16]>>,
     pub(crate) stuck: StuckPixels,
@@ -53,12 +52,20 @@ impl Plan {
         Ok(plan)
     }
 
-    /// The columns and rows in which the spatter mask may be set.
-    pub(crate) fn spatter_region(&self) -> [Range<usize>; 2] {
-        let (margin, sides) = (self.filter.margin(), [self.size.width(), self.size.height()]);
-        [0, 1].map(|axis| {
-            self.region[axis].start.max(margin)..self.region[axis].end.min(sides[axis].saturating_sub(margin))
-        })
+    /// Where the spatter mask may be set: the region, less the filter's margin at the frame's edges.
+    pub(crate) fn spatter_region(&self) -> Region {
+        let margin = self.filter.margin();
+        let inside =
+            |span: &Range<usize>, side: usize| span.start.max(margin)..span.end.min(side.saturating_sub(margin));
+        Region {
+            columns: inside(&self.region.columns, self.size.width()),
+            rows: inside(&self.region.rows, self.size.height()),
+        }
+    }
+
+    /// The least count in the zone's mask, if any count is that high.
+    pub(crate) fn least_zone_count(&self) -> Option<u16> {
+        self.range.first_count_above(self.setup.zone_threshold)
     }
 
     /// Whether a box has its centre within the exclusion circle of a zone.
@@ -68,8 +75,10 @@ impl Plan {
     }
 
     pub(crate) fn check(&self, frames: Frames<'_>) -> Result<()> {
-        let other = || Error::Setup("the frames differ in size or encoding from those that were planned for".into());
-        ((frames.size(), frames.encoding()) == (self.size, self.encoding)).then_some(()).ok_or_else(other)
+        if frames.size() != self.size || frames.encoding() != self.encoding {
+            return Err(Error::Setup("the frames differ in size or encoding from those that were planned for".into()));
+        }
+        Ok(())
     }
 
     /// The constants in force.

@@ -43,10 +43,13 @@ impl CountRange {
         self.span.into()
     }
 
-    /// The least count whose grey, going on past 255, exceeds `grey`. No count of 16 bits may reach it.
-    pub(crate) fn first_count_above(self, grey: u32) -> Option<u16> {
+    /// The least count whose grey, going on past 255, exceeds `grey`. There is none if it would not fit in 16 bits.
+    pub(super) fn first_count_above(self, grey: u32) -> Option<u16> {
+        if self.span == 0 {
+            return None;
+        }
         let count = i64::from(self.lo) + ((i64::from(grey) + 1) * i64::from(self.span) + 254) / 255;
-        u16::try_from(count.max(0)).ok().filter(|_| self.span > 0)
+        u16::try_from(count.max(0)).ok()
     }
 
     /// Counts as grey levels.

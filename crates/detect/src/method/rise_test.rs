@@ -1,17 +1,20 @@
 //! A cheap test in 16 bits, which a pixel of the spatter mask must also pass where peaks are confirmed.
 //!
 //! The sum of the nine pixels round it must exceed the sums some rows above and below. Next to no noise passes that,
-//! and nearly every spot that could be confirmed does. So it spares the filter nearly all of a frame, even with a threshold so
-//! near the noise that the screen of extremes rules nothing out.
+//! and nearly every spot that could be confirmed does. So it spares the filter nearly all of a frame, even with a
+//! threshold so near the noise that the screen of extremes rules nothing out.
 
 use weldscope_frames::Frame;
 
 use super::Plan;
-use super::peaks::OF_THRESHOLD;
+use super::peaks::SHARE_OF_THRESHOLD;
 
 /// Terms are shifted until the span is at most this. Then nine of them, less the rise, fit in 16 signed bits.
 const MOST_SPAN: i32 = 1100;
+/// How far above and below the other sums lie: far enough to be off a spot of the filter's scale.
+const SIGMAS_APART: f64 = 2.5;
 
+/// The test's constants for one plan.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RiseTest {
     /// Counts are clamped to these: the range, with room for the fixed pattern on both sides.
@@ -19,6 +22,7 @@ pub(crate) struct RiseTest {
     pub high: i32,
     /// The pattern's offsets are clamped to this, either way.
     pub most_offset: i32,
+    /// The bits that each term drops.
     pub shift: u32,
     /// The rows from one sum to the others.
     pub rows_apart: usize,
@@ -27,16 +31,22 @@ pub(crate) struct RiseTest {
 }
 
 impl RiseTest {
+    /// There is none unless peaks are confirmed.
     pub fn new(plan: &Plan) -> Option<Self> {
+        if !plan.setup.confirm_peaks {
+            return None;
+        }
         let (lo, span) = (plan.range.lo(), plan.range.span());
-        let (room, shift) = (span.min((65535 - span) / 2), (0..).find(|shift| span >> shift <= MOST_SPAN)?);
-        plan.setup.confirm_peaks.then(|| Self {
+        let room = span.min((65535 - span) / 2);
+        let shift = (0..).find(|shift| span >> shift <= MOST_SPAN)?;
+        Some(Self {
             low: lo - room,
             high: lo + span + room,
             most_offset: span.min(i16::MAX.into()),
             shift,
-            rows_apart: (2.5 * plan.setup.sigma).ceil() as usize,
-            least_rise: (9.0 * OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as i32 >> shift,
+            rows_apart: (SIGMAS_APART * plan.setup.sigma).ceil() as usize,
+            least_rise: (9.0 * SHARE_OF_THRESHOLD * plan.setup.spatter_threshold / plan.range.in_greys(1.0)) as i32
+                >> shift,
         })
     }
 

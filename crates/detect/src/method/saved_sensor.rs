@@ -6,7 +6,7 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use weldscope_frames::Size;
 
-use super::flaws::{Pattern, Sensor, planes};
+use super::flaws::{Pattern, SAVED_BIAS, Sensor, planes};
 
 /// A [`Sensor`] as it stands in a setup file and in a model.
 #[derive(Serialize, Deserialize)]
@@ -24,8 +24,11 @@ fn unpacked(text: &str, pixels: usize) -> Option<Vec<i16>> {
     let packed = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()?;
     let mut bytes = Vec::new();
     ZlibDecoder::new(&packed[..]).take(2 * pixels as u64 + 1).read_to_end(&mut bytes).ok()?;
-    let (low, high) = bytes.split_at_checked(pixels).filter(|(_, high)| high.len() == pixels)?;
-    Some(low.iter().zip(high).map(|(&low, &high)| i16::from_le_bytes([low, high]).wrapping_sub(128)).collect())
+    if bytes.len() != 2 * pixels {
+        return None;
+    }
+    let (low, high) = bytes.split_at(pixels);
+    Some(low.iter().zip(high).map(|(&low, &high)| i16::from_le_bytes([low, high]).wrapping_sub(SAVED_BIAS)).collect())
 }
 
 impl From<Sensor> for SavedSensor {
@@ -51,9 +54,11 @@ impl TryFrom<SavedSensor> for Sensor {
     type Error = String;
 
     fn try_from(SavedSensor { size, stuck_pixels, pattern_step, pattern }: SavedSensor) -> Result<Self, String> {
-        let index = |[x, y]: [u16; 2]| match usize::from(x) < size.width() && usize::from(y) < size.height() {
-            true => Ok(usize::from(y) * size.width() + usize::from(x)),
-            false => Err(format!("the stuck pixel [{x}, {y}] is not within {size} frames")),
+        let index = |[x, y]: [u16; 2]| {
+            if usize::from(x) >= size.width() || usize::from(y) >= size.height() {
+                return Err(format!("the stuck pixel [{x}, {y}] is not within {size} frames"));
+            }
+            Ok(usize::from(y) * size.width() + usize::from(x))
         };
         let unpack = |text: String| {
             let step = pattern_step.filter(|&step| step > 0.0 && step.is_finite());

@@ -40,15 +40,17 @@ impl Settings {
 
     /// Checks the constants, the range and the scale.
     pub fn validate(&self) -> Result<()> {
-        match (self.range, self.mm_per_pixel) {
-            (Some([lo, hi]), _) if !(lo.is_finite() && hi.is_finite() && lo < hi) => {
-                Err(Error::Setup(format!("the range is {lo} to {hi}, but must go from a lower value to a higher")))
-            }
-            (_, Some(mm)) if !(mm > 0.0 && mm.is_finite()) => {
-                Err(Error::Setup(format!("mm_per_pixel is {mm}, but must be above 0")))
-            }
-            _ => self.setup.validate(),
+        if let Some([lo, hi]) = self.range
+            && !(lo.is_finite() && hi.is_finite() && lo < hi)
+        {
+            return Err(Error::Setup(format!("the range is {lo} to {hi}, but must go from a lower value to a higher")));
         }
+        if let Some(mm) = self.mm_per_pixel
+            && !(mm > 0.0 && mm.is_finite())
+        {
+            return Err(Error::Setup(format!("mm_per_pixel is {mm}, but must be above 0")));
+        }
+        self.setup.validate()
     }
 
     /// What tells its fixed pattern from any other, if it has one.

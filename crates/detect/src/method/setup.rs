@@ -1,9 +1,10 @@
 use std::fmt;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use weldscope_frames::Size;
 
+use super::Region;
 use crate::{Error, Result};
 
 /// The constants of the method. Thresholds are in grey levels, and sizes in pixels.
@@ -59,7 +60,10 @@ impl Setup {
             zone_min_area: part("area")?.parse().ok()?,
             exclusion_radius: part("radius")?.parse().ok()?,
             confirm_peaks: part("peaks").is_some(),
-            region: part("region").map_or(Some(None), |text| region(text).map(Some))?,
+            region: match part("region") {
+                Some(text) => Some(region(text)?),
+                None => None,
+            },
         };
         parts.next().is_none().then_some(setup)
     }
@@ -67,9 +71,11 @@ impl Setup {
     /// Checks each constant against its limits.
     pub fn validate(&self) -> Result<()> {
         let within = |name: &str, value: f64, limits: RangeInclusive<f64>| {
-            let (least, most) = (limits.start(), limits.end());
-            let complaint = || Error::Setup(format!("{name} is {value}, but must be from {least} to {most}"));
-            limits.contains(&value).then_some(()).ok_or_else(complaint)
+            if limits.contains(&value) {
+                return Ok(());
+            }
+            let (least, most) = limits.into_inner();
+            Err(Error::Setup(format!("{name} is {value}, but must be from {least} to {most}")))
         };
         within("sigma", self.sigma, 1.0..=8.0)?;
         within("the spatter threshold", self.spatter_threshold, 0.0..=255.0)?;
@@ -79,15 +85,15 @@ impl Setup {
         within("the exclusion radius", self.exclusion_radius.into(), 0.0..=65535.0)
     }
 
-    /// The columns and the rows of the region, or of the whole frame.
-    pub(crate) fn region_in(&self, size: Size) -> Result<[Range<usize>; 2]> {
+    /// The region, or else the whole frame.
+    pub(crate) fn region_in(&self, size: Size) -> Result<Region> {
         let Some([x, y, w, h]) = self.region.map(|region| region.map(usize::from)) else {
-            return Ok([0..size.width(), 0..size.height()]);
+            return Ok(Region::whole(size));
         };
         if w == 0 || h == 0 || x + w > size.width() || y + h > size.height() {
             return Err(Error::Setup(format!("the region of {w}x{h} pixels at {x}, {y} is not within {size} frames")));
         }
-        Ok([x..x + w, y..y + h])
+        Ok(Region { columns: x..x + w, rows: y..y + h })
     }
 }
 
@@ -108,7 +114,12 @@ impl fmt::Display for Setup {
         } = self;
         write!(f, "sigma{sigma}/spatter{spatter_threshold}/side{spatter_max_side}")?;
         write!(f, "/zone{zone_threshold}/area{zone_min_area}/radius{exclusion_radius}")?;
-        f.write_str(if self.confirm_peaks { "/peaks" } else { "" })?;
-        self.region.map_or(Ok(()), |[x, y, w, h]| write!(f, "/region{x}_{y}_{w}_{h}"))
+        if self.confirm_peaks {
+            f.write_str("/peaks")?;
+        }
+        if let Some([x, y, w, h]) = self.region {
+            write!(f, "/region{x}_{y}_{w}_{h}")?;
+        }
+        Ok(())
     }
 }

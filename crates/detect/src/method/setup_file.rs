@@ -1,6 +1,6 @@
 //! Settings as a TOML file that a person can edit.
 
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -9,7 +9,9 @@ use super::saved_sensor::SavedSensor;
 use super::{Sensor, Settings, Setup};
 use crate::{Error, Result};
 
-const LINE: usize = 116;
+/// The characters in a line of the pattern: whole groups of Base64, within 120 columns.
+const PATTERN_LINE: usize = 116;
+const STUCK_PIXELS_A_LINE: usize = 8;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,77 +51,85 @@ impl Settings {
         let SetupFile { range, mm_per_pixel, literal, detection, sensor, .. } =
             toml::from_str(text).map_err(unreadable)?;
         let settings = Self { setup: detection, range, literal, mm_per_pixel, sensor: sensor.map(Arc::new) };
-        settings.validate().map(|()| settings)
+        settings.validate()?;
+        Ok(settings)
     }
 
     /// Writes a setup file, with a comment on each key. `about` goes on top, as a comment too.
     pub fn to_toml(&self, about: &str) -> String {
         let mut text =
             format!("# A weldscope setup. Use it with --setup, and edit it as you like.\n{}", comment(about));
-        let (setup, shown) = (&self.setup, |value: &dyn std::fmt::Debug| Ok(format!("{value:?}")));
-        key(&mut text, "", "format_version", shown(&Self::FORMAT_VERSION));
-        key(
-            &mut text,
+        text += &key("format_version", Self::FORMAT_VERSION, "");
+        text += &optional_key(
+            "range",
+            self.range,
+            "[500, 9000]",
             "The values that become grey 0 and 255. Both thresholds are in those grey levels.\n\
              Without a range, each recording uses its own, and `watch` cannot run.",
-            "range",
-            self.range.map_or(Err("[500, 9000]"), |range| shown(&range)),
         );
-        key(
-            &mut text,
-            "What one pixel spans on the workpiece, to give spatters' paths in millimetres.",
+        text += &optional_key(
             "mm_per_pixel",
-            self.mm_per_pixel.map_or(Err("0.1"), |mm| shown(&mm)),
+            self.mm_per_pixel,
+            "0.1",
+            "What one pixel spans on the workpiece, to give spatters' paths in millimetres.",
         );
         if self.literal {
-            key(
-                &mut text,
-                "No guard against noise, or against stuck pixels that are not listed.",
-                "literal",
-                shown(&true),
-            );
+            text += &key("literal", true, "No guard against noise, or against stuck pixels that are not listed.");
         }
-        text += "\n[detection]\n";
-        key(
-            &mut text,
-            "The part of the frame to look at: x, y, width, height.",
-            "region",
-            setup.region.map_or(Err("[0, 0, 100, 100]"), |region| shown(&region)),
-        );
-        let keys: [(&str, &str, &dyn std::fmt::Debug); 7] = [
-            ("The filter's scale, from 1 to 8 pixels: under half a spatter's width.", "sigma", &setup.sigma),
-            (
-                "Raise this if noise is counted, and lower it if faint spatter is missed.",
-                "spatter_threshold",
-                &setup.spatter_threshold,
-            ),
-            (
-                "A spatter must also stand above a ring round it. This keeps out noise and the seam.",
-                "confirm_peaks",
-                &setup.confirm_peaks,
-            ),
-            ("The most that a spatter's core is wide or high, in pixels.", "spatter_max_side", &setup.spatter_max_side),
-            (
-                "The welding zone is the largest patch above this. It may lie above 255, outside the range.",
-                "zone_threshold",
-                &setup.zone_threshold,
-            ),
-            ("With a zone of fewer pixels, the laser counts as off.", "zone_min_area", &setup.zone_min_area),
-            (
-                "Spots this many pixels from the zone's centre, or nearer, belong to the pool or its plume.",
-                "exclusion_radius",
-                &setup.exclusion_radius,
-            ),
-        ];
-        keys.into_iter().for_each(|(why, name, value)| key(&mut text, why, name, shown(value)));
-        text + &self.sensor.as_deref().map(sensor_table).unwrap_or_default()
+        text += &detection_table(&self.setup);
+        if let Some(sensor) = &self.sensor {
+            text += &sensor_table(sensor);
+        }
+        text
     }
 }
 
+fn detection_table(setup: &Setup) -> String {
+    let keys = [
+        optional_key(
+            "region",
+            setup.region,
+            "[0, 0, 100, 100]",
+            "The part of the frame to look at: x, y, width, height.",
+        ),
+        key("sigma", setup.sigma, "The filter's scale, from 1 to 8 pixels: under half a spatter's width."),
+        key(
+            "spatter_threshold",
+            setup.spatter_threshold,
+            "Raise this if noise is counted, and lower it if faint spatter is missed.",
+        ),
+        key(
+            "confirm_peaks",
+            setup.confirm_peaks,
+            "A spatter must also stand above a ring round it. This keeps out noise and the seam.",
+        ),
+        key("spatter_max_side", setup.spatter_max_side, "The most that a spatter's core is wide or high, in pixels."),
+        key(
+            "zone_threshold",
+            setup.zone_threshold,
+            "The welding zone is the largest patch above this. It may lie above 255, outside the range.",
+        ),
+        key("zone_min_area", setup.zone_min_area, "With a zone of fewer pixels, the laser counts as off."),
+        key(
+            "exclusion_radius",
+            setup.exclusion_radius,
+            "Spots this many pixels from the zone's centre, or nearer, belong to the pool or its plume.",
+        ),
+    ];
+    format!("\n[detection]\n{}", keys.concat())
+}
+
+/// For numbers, flags and arrays of them, which `Debug` writes as TOML does.
+fn key(name: &str, value: impl Debug, why: &str) -> String {
+    format!("\n{}{name} = {value:?}\n", comment(why))
+}
+
 /// A key without a value is shown as a comment, with an example.
-fn key(text: &mut String, why: &str, name: &str, value: std::result::Result<String, &str>) {
-    let line = value.map_or_else(|example| format!("# {name} = {example}"), |value| format!("{name} = {value}"));
-    _ = writeln!(text, "\n{}{line}", comment(why));
+fn optional_key(name: &str, value: Option<impl Debug>, example: &str, why: &str) -> String {
+    match value {
+        Some(value) => key(name, value, why),
+        None => format!("\n{}# {name} = {example}\n", comment(why)),
+    }
 }
 
 fn comment(text: &str) -> String {
@@ -129,13 +139,13 @@ fn comment(text: &str) -> String {
 fn sensor_table(sensor: &Sensor) -> String {
     let SavedSensor { size, stuck_pixels, pattern_step, pattern } = sensor.clone().into();
     let listed = |row: &[[u16; 2]]| row.iter().map(|pixel| format!(" {pixel:?},")).collect::<String>();
-    let rows: String = stuck_pixels.chunks(8).map(|row| format!(" {}\n", listed(row))).collect();
+    let rows: String = stuck_pixels.chunks(STUCK_PIXELS_A_LINE).map(|row| format!(" {}\n", listed(row))).collect();
     let mut text = format!(
         "\n[sensor]\n\n# This table holds only for one camera, with frames of this size.\nsize = \"{size}\"\n\n\
          # Each [x, y] is replaced by its neighbours.\nstuck_pixels = [\n{rows}]\n"
     );
     if let Some((step, pattern)) = pattern_step.zip(pattern) {
-        let lines: Vec<_> = pattern.as_bytes().chunks(LINE).map(String::from_utf8_lossy).collect();
+        let lines: Vec<_> = pattern.as_bytes().chunks(PATTERN_LINE).map(String::from_utf8_lossy).collect();
         _ = writeln!(
             text,
             "\n# The fixed pattern: each pixel's offset, which is taken off before spatter is looked for.\n\

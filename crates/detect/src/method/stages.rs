@@ -15,7 +15,7 @@ impl Stages {
     /// Filters one frame.
     pub fn new(plan: &Plan, frame: Frame<'_>) -> Self {
         let (width, height) = (frame.size.width(), frame.size.height());
-        let (reach, [columns, rows]) = (plan.filter.reach(), plan.spatter_region());
+        let (reach, region) = (plan.filter.reach(), plan.spatter_region());
         let mut scratch = Vec::new();
         let frame = plan.stuck.repaired(frame, &mut scratch);
 
@@ -44,10 +44,10 @@ impl Stages {
 
         let (threshold, rise_test) = (plan.response_threshold(), RiseTest::new(plan));
         let is_set = |(i, &value): (usize, &i32)| {
+            let at = [i % width, i / width];
             value > threshold
-                && columns.contains(&(i % width))
-                && rows.contains(&(i / width))
-                && rise_test.is_none_or(|test| test.passes(frame, plan.offsets.as_deref(), [i % width, i / width]))
+                && region.contains(at)
+                && rise_test.is_none_or(|test| test.passes(frame, plan.offsets.as_deref(), at))
         };
         Self { mask: response.iter().enumerate().map(is_set).collect(), response }
     }

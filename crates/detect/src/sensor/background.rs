@@ -3,48 +3,72 @@
 use weldscope_frames::{Frame, Frames};
 
 use crate::method::nearest;
-use crate::quantile::{median_or_zero, quantile};
+use crate::quantile::{WITHIN_ONE_DEVIATION, median_or_zero, quantile};
 
 /// A prime, so that skipping this many pixels falls in step with no row.
 const SKIP: usize = 61;
 /// Noise spans fewer deviations than this, from its least sample to its greatest.
 const NOISE_SPAN: f64 = 6.5;
+/// The median difference of two samples of normal noise, in deviations.
+const MEDIAN_DIFFERENCE: f64 = 0.954;
 
+/// Whether all pixels are alike, as in a frame that a camera failed to fill.
+pub(super) fn is_blank(frame: Frame<'_>) -> bool {
+    frame.words.iter().all(|&word| word == frame.words[0])
+}
+
+/// The count of most pixels.
 pub(super) fn level(frame: Frame<'_>) -> f64 {
     median_or_zero((0..frame.words.len()).step_by(SKIP).map(|index| frame.count(index).into()))
+}
+
+/// A frame with its [`level`].
+struct Levelled<'a> {
+    frame: Frame<'a>,
+    level: f32,
+}
+
+impl Levelled<'_> {
+    /// How far a word of the frame lies above the level.
+    fn offset(&self, word: u16) -> f32 {
+        f32::from(word ^ self.frame.encoding.flip) - self.level
+    }
+
+    /// The median of how far the pixels' offsets differ from another frame's.
+    fn change_to(&self, other: &Self) -> f64 {
+        let pairs = self.frame.words.iter().zip(other.frame.words).step_by(SKIP);
+        median_or_zero(pairs.map(|(&own, &others)| f64::from(self.offset(own) - other.offset(others)).abs()))
+    }
 }
 
 /// Each pixel's offset from its frame's level while nothing hot is on it, in counts. Whatever passes only adds heat,
 /// so that is the mean of the samples near its coldest.
 pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
-    let is_blank = |frame: &Frame<'_>| frame.words.iter().all(|&word| word == frame.words[0]);
-    let frames: Vec<_> = samples.iter().filter(|frame| !is_blank(frame)).map(|f| (f, level(f) as f32)).collect();
+    let frames = samples.iter().filter(|&frame| !is_blank(frame));
+    let frames: Vec<_> = frames.map(|frame| Levelled { frame, level: level(frame) as f32 }).collect();
     if frames.len() < 2 {
         return None;
     }
-    let change = |pair: &[(Frame<'_>, f32)]| {
-        let offset = |(frame, level): &(Frame<'_>, f32), index| f32::from(frame.count(index)) - level;
-        let indexes = (0..samples.size().pixels()).step_by(SKIP);
-        median_or_zero(indexes.map(|index| f64::from(offset(&pair[0], index) - offset(&pair[1], index)).abs()))
-    };
-    // The median difference of two samples is 0.954 deviations. It is 0 where the sensor is very quiet, or clipped.
-    let deviation = median_or_zero(frames.windows(2).map(change)) / 0.954;
+    // It is 0 where the sensor is very quiet, or clipped.
+    let deviation = median_or_zero(frames.windows(2).map(|pair| pair[0].change_to(&pair[1]))) / MEDIAN_DIFFERENCE;
     let near = if deviation > 0.0 { NOISE_SPAN * deviation } else { jump.into() } as f32;
 
-    let (pixels, flip) = (samples.size().pixels(), samples.encoding().flip);
+    // Both loops are written without branches, so that they become vector code.
+    let pixels = samples.size().pixels();
     let mut coldest = vec![f32::MAX; pixels];
-    for (frame, level) in &frames {
-        for (coldest, word) in coldest.iter_mut().zip(frame.words) {
-            let offset = f32::from(word ^ flip) - level;
+    for sample in &frames {
+        for (coldest, &word) in coldest.iter_mut().zip(sample.frame.words) {
+            let offset = sample.offset(word);
             *coldest = if offset < *coldest { offset } else { *coldest };
         }
     }
     let (mut sums, mut counts) = (vec![0.0; pixels], vec![0.0; pixels]);
-    for (frame, level) in &frames {
-        for (((sum, count), coldest), word) in sums.iter_mut().zip(&mut counts).zip(&coldest).zip(frame.words) {
-            let offset = f32::from(word ^ flip) - level;
+    for sample in &frames {
+        for (((sum, count), coldest), &word) in sums.iter_mut().zip(&mut counts).zip(&coldest).zip(sample.frame.words) {
+            let offset = sample.offset(word);
             let counted = f32::from(offset <= coldest + near);
-            (*sum, *count) = (*sum + counted * offset, *count + counted);
+            *sum += counted * offset;
+            *count += counted;
         }
     }
     Some(sums.iter().zip(counts).map(|(sum, count)| nearest(sum / count)).collect())
@@ -52,5 +76,5 @@ pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
 
 /// The deviation of most offsets.
 pub(super) fn spread(scene: &[i16]) -> f64 {
-    quantile(scene.iter().step_by(SKIP).map(|&offset| f64::from(offset).abs()).collect(), 0.683)
+    quantile(scene.iter().step_by(SKIP).map(|&offset| f64::from(offset).abs()).collect(), WITHIN_ONE_DEVIATION)
 }

@@ -1,8 +1,12 @@
 //! What frames tell about their camera: its noise, its stuck pixels, its background, and the settings that suit it.
+//!
+//! A constant that gives no other reason for its value was chosen by trial on simulated recordings.
 
 mod background;
 mod calibration;
 mod noise;
+mod peak_noise;
+mod probes;
 mod range_scan;
 mod stuck;
 mod thresholds;

@@ -3,36 +3,55 @@ use fearless_simd_macros::simd;
 use weldscope_frames::{Frame, Supply};
 
 use super::NoiseProfile;
+use super::background::is_blank;
+use super::stuck::is_lone;
 use crate::Result;
 use crate::method::CountRange;
 
 /// Finds the least and the greatest count of a recording, batch by batch.
 #[derive(Clone, Debug, Default)]
 pub struct RangeScan {
-    ends: Option<[u16; 2]>,
+    ends: Option<Ends>,
+}
+
+/// The least and the greatest count so far.
+#[derive(Clone, Copy, Debug, Default)]
+struct Ends {
+    lo: u16,
+    hi: u16,
+}
+
+impl Ends {
+    fn at(count: u16) -> Self {
+        Self { lo: count, hi: count }
+    }
+
+    fn joined(self, other: Self) -> Self {
+        Self { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
+    }
 }
 
 impl RangeScan {
     /// Takes in a batch. With a noise profile, stuck pixels, lone outlying ones and blank frames are left out.
     pub async fn push(&mut self, mut frames: impl Supply, profile: Option<&NoiseProfile>) -> Result<()> {
-        let (known, level) = (self.ends.or(profile.map(|profile| [profile.background; 2])), Level::new());
-        let widen_worker = |ends: &mut Option<[u16; 2]>, frame: Frame<'_>| take_in(level, frame, profile, ends);
+        let (known, level) = (self.ends.or(profile.map(|profile| Ends::at(profile.background))), Level::new());
+        let widen_worker = |ends: &mut Option<Ends>, frame: Frame<'_>| take_in(level, frame, profile, ends);
         let widened = frames.map(|| known, widen_worker).await?;
-        self.ends = widened.into_iter().chain(known).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        self.ends = widened.into_iter().chain(known).reduce(Ends::joined);
         Ok(())
     }
 
     /// The range of all frames so far.
     pub fn range(&self) -> CountRange {
-        let [lo, hi] = self.ends.unwrap_or_default();
+        let Ends { lo, hi } = self.ends.unwrap_or_default();
         CountRange::between(lo, hi)
     }
 }
 
 /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
-fn take_in(level: Level, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut Option<[u16; 2]>) -> [u16; 2] {
-    let ends = ends.get_or_insert([frame.count(0); 2]);
-    if profile.is_none() || frame.words.iter().any(|&word| word != frame.words[0]) {
+fn take_in(level: Level, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut Option<Ends>) -> Ends {
+    let ends = ends.get_or_insert(Ends::at(frame.count(0)));
+    if profile.is_none() || !is_blank(frame) {
         dispatch!(level, simd => widen(simd, frame, profile, ends));
     }
     *ends
@@ -40,17 +59,17 @@ fn take_in(level: Level, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends:
 
 /// Few blocks hold a new extreme, so the rest cost one subtraction and one maximum a vector.
 #[simd]
-fn widen<S: Simd>(simd: S, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut [u16; 2]) {
+fn widen<S: Simd>(simd: S, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut Ends) {
     const BLOCK: usize = 256;
     let (blocks, rest) = frame.words.as_chunks::<BLOCK>();
     for (at, block) in blocks.iter().enumerate() {
         // Flipping the top bit commutes with wrapping subtraction, and a count below the range wraps to above it.
-        let lo = S::u16s::splat(simd, ends[0] ^ frame.encoding.flip);
+        let lo = S::u16s::splat(simd, ends.lo ^ frame.encoding.flip);
         let mut most = S::u16s::splat(simd, 0);
         for words in block.chunks_exact(S::u16s::LEN) {
             most = most.max(S::u16s::from_slice(simd, words) - lo);
         }
-        if most.simd_gt(ends[1] - ends[0]).any_true() {
+        if most.simd_gt(ends.hi - ends.lo).any_true() {
             widen_by_pixel(frame, at * BLOCK..(at + 1) * BLOCK, profile, ends);
         }
     }
@@ -58,18 +77,15 @@ fn widen<S: Simd>(simd: S, frame: Frame<'_>, profile: Option<&NoiseProfile>, end
 }
 
 #[inline(never)]
-fn widen_by_pixel(
-    frame: Frame<'_>,
-    indexes: std::ops::Range<usize>,
-    profile: Option<&NoiseProfile>,
-    [lo, hi]: &mut [u16; 2],
-) {
+fn widen_by_pixel(frame: Frame<'_>, indexes: std::ops::Range<usize>, profile: Option<&NoiseProfile>, ends: &mut Ends) {
+    let is_faulty = |index: usize| {
+        profile
+            .is_some_and(|profile| profile.stuck.contains(index) || is_lone(&profile.stuck, frame, index, profile.jump))
+    };
     for index in indexes {
         let count = frame.count(index);
-        if (count < *lo || count > *hi)
-            && profile.is_none_or(|s| !s.stuck.contains(index) && !s.stuck.is_lone(frame, index, s.jump))
-        {
-            (*lo, *hi) = (count.min(*lo), count.max(*hi));
+        if (count < ends.lo || count > ends.hi) && !is_faulty(index) {
+            *ends = ends.joined(Ends::at(count));
         }
     }
 }

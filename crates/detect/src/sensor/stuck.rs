@@ -8,69 +8,81 @@ use crate::method::{REPAIR_REACH, Ring, StuckPixels, neighbours};
 
 /// A slow spatter can stay on one pixel for fewer pairs of samples than this.
 const LASTING_PAIRS: usize = 3;
-/// Each round finds the rim of a cluster.
+/// Each round finds the rim of a cluster, as far in as can be repaired.
 const ROUNDS: usize = REPAIR_REACH;
 /// A real spot has faded this far from its peak, and a small cluster has ended.
 const BEYOND: usize = 3;
 /// A trait of more than one pixel in this many belongs to the scene or the sensor, and is no fault.
 const RARE: usize = 20;
+/// A pixel that never changes is suspect already, so it need only stand out by the jump over this.
+const FROZEN_JUMP_DIVISOR: u16 = 4;
+/// The most alike neighbours that are passed over, so that a line or a square of four is still lone.
+const ALIKE_NEIGHBOURS: usize = 3;
+/// A fault's step to its neighbours is over this many times theirs to the pixels beyond.
+const STEP_OVER_SKIRT: i32 = 3;
 
-impl StuckPixels {
-    /// Finds the lone pixels that stand `jump` apart for a quarter of the recording, or hold one value for half of it.
-    pub fn find(samples: Frames<'_>, jump: u16) -> Self {
-        let mut stuck = Self::default();
-        let pairs = samples.len() - 1;
-        if pairs == 0 {
-            return stuck;
-        }
-        let (standing, frozen) = dispatch!(Level::new(), simd => tally(simd, samples, jump));
-        let enough = (pairs / 4).max(LASTING_PAIRS).min(pairs);
-        let rare = |tallies: &[u8], least: usize| {
-            Some(indexes_reaching(tallies, least as u8)).filter(|found| found.len() <= tallies.len() / RARE)
-        };
-        let unchanging = rare(&frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS)).unwrap_or_default();
-        let mut frozen = Self::default();
-        frozen.extend(unchanging.iter().copied());
-        let mut suspects = [rare(&standing, enough).unwrap_or_default(), unchanging].concat();
-        for _ in 0..ROUNDS {
-            let lone_in =
-                |others: &Self, index, jump| samples.iter().filter(|&frame| others.is_lone(frame, index, jump)).count();
-            // Frozen pixels do not vouch for each other, so a cluster is judged by its rim. A saturated pool's has a skirt.
-            let is_stuck = |&mut index: &mut usize| {
-                let around = || neighbours(samples.size(), index, 1);
-                match frozen.contains(index) {
-                    true if around().all(|other| frozen.contains(other)) => around().any(|other| stuck.contains(other)),
-                    true => lone_in(&frozen, index, jump / 4) > pairs / 2,
-                    false => lone_in(&stuck, index, jump) > enough,
-                }
-            };
-            let found: Vec<usize> = suspects.extract_if(.., is_stuck).collect();
-            if found.is_empty() {
-                break;
+/// Finds the lone pixels that stand `jump` apart for a quarter of the recording, or hold one value for half of it.
+pub(super) fn find(samples: Frames<'_>, jump: u16) -> StuckPixels {
+    let mut stuck = StuckPixels::default();
+    let pairs = samples.len() - 1;
+    if pairs == 0 {
+        return stuck;
+    }
+    let tallies = dispatch!(Level::new(), simd => tally(simd, samples, jump));
+    let enough = (pairs / 4).max(LASTING_PAIRS).min(pairs);
+    let mut frozen = StuckPixels::default();
+    frozen.extend(if_rare(&tallies.frozen, (pairs / 2 + 1).max(2 * LASTING_PAIRS)));
+    let mut suspects = if_rare(&tallies.standing, enough);
+    suspects.extend(frozen.indexes());
+
+    let times_lone =
+        |others: &StuckPixels, index, jump| samples.iter().filter(|&frame| is_lone(others, frame, index, jump)).count();
+    for _ in 0..ROUNDS {
+        let is_stuck = |&mut index: &mut usize| {
+            let around = || neighbours(samples.size(), index, 1);
+            if !frozen.contains(index) {
+                times_lone(&stuck, index, jump) > enough
+            } else if around().all(|other| frozen.contains(other)) {
+                // The inside of a frozen cluster is stuck if its rim is.
+                around().any(|other| stuck.contains(other))
+            } else {
+                // The rim is compared with pixels that do change. That of a saturated pool has a skirt.
+                times_lone(&frozen, index, jump / FROZEN_JUMP_DIVISOR) > pairs / 2
             }
-            stuck.extend(found);
-        }
-        stuck
-    }
-
-    /// Whether a pixel stands more than `jump` above or below most of its neighbours, without the skirt of a real spot.
-    pub fn is_lone(&self, frame: Frame<'_>, index: usize, jump: u16) -> bool {
-        let (near, far) = (self.ring(frame, index, 1), self.ring(frame, index, BEYOND));
-        let own = i32::from(frame.count(index));
-        let stands_out = |sign: i32| {
-            // The fourth most alike, so that a line or a square of four is still lone.
-            let level = |ring: &Ring| {
-                let rank = 3.min(ring.len.checked_sub(1)?);
-                Some(i32::from(ring.counts[if sign > 0 { ring.len - 1 - rank } else { rank }]))
-            };
-            let Some(near) = level(&near) else { return true };
-            let (step, skirt) = (sign * (own - near), sign * (near - level(&far).unwrap_or(near)));
-            step > i32::from(jump) && step > 3 * skirt
         };
-        frame.size.pixels() > 1 && (stands_out(1) || stands_out(-1))
+        let found: Vec<usize> = suspects.extract_if(.., is_stuck).collect();
+        if found.is_empty() {
+            break;
+        }
+        stuck.extend(found);
     }
+    stuck
 }
 
+/// Whether a pixel stands more than `jump` above or below most of its neighbours, without the skirt of a real spot.
+/// The `ignored` pixels do not count as neighbours.
+pub(super) fn is_lone(ignored: &StuckPixels, frame: Frame<'_>, index: usize, jump: u16) -> bool {
+    let (near, far) = (ignored.ring(frame, index, 1), ignored.ring(frame, index, BEYOND));
+    let own = i32::from(frame.count(index));
+    let stands_out = |sign: i32| {
+        let level = |ring: &Ring| {
+            let rank = ALIKE_NEIGHBOURS.min(ring.len.checked_sub(1)?);
+            Some(i32::from(ring.counts[if sign > 0 { ring.len - 1 - rank } else { rank }]))
+        };
+        let Some(near) = level(&near) else { return true };
+        let (step, skirt) = (sign * (own - near), sign * (near - level(&far).unwrap_or(near)));
+        step > i32::from(jump) && step > STEP_OVER_SKIRT * skirt
+    };
+    frame.size.pixels() > 1 && (stands_out(1) || stands_out(-1))
+}
+
+/// The pixels whose tally reaches `least`, or none if they are too many to be faults.
+fn if_rare(tallies: &[u8], least: usize) -> Vec<usize> {
+    let found = indexes_reaching(tallies, least as u8);
+    if found.len() <= tallies.len() / RARE { found } else { Vec::new() }
+}
+
+/// Nearly every chunk has none, which its maximum shows quickly.
 fn indexes_reaching(tallies: &[u8], least: u8) -> Vec<usize> {
     const CHUNK: usize = 256;
     let chunks = tallies.chunks(CHUNK).enumerate().filter(|(_, chunk)| chunk.iter().fold(0, |a, &b| b.max(a)) >= least);
@@ -79,9 +91,16 @@ fn indexes_reaching(tallies: &[u8], least: u8) -> Vec<usize> {
         .collect()
 }
 
-/// For each pixel, in how many pairs of samples it stays far from a pixel nearby, and in how many it does not change.
+/// For each pixel, a number of pairs of successive samples.
+struct Tallies {
+    /// Those in which it is steady, and far from a pixel nearby.
+    standing: Vec<u8>,
+    /// Those in which it does not change at all.
+    frozen: Vec<u8>,
+}
+
 #[simd]
-fn tally<S: Simd>(_: S, samples: Frames<'_>, jump: u16) -> (Vec<u8>, Vec<u8>) {
+fn tally<S: Simd>(_: S, samples: Frames<'_>, jump: u16) -> Tallies {
     let (pixels, flip) = (samples.size().pixels(), samples.encoding().flip);
     let (mut standing, mut frozen) = (vec![0u8; pixels], vec![0u8; pixels]);
     // Off the pixel's row and column, and outside a small cluster that it may be part of.
@@ -99,5 +118,5 @@ fn tally<S: Simd>(_: S, samples: Frames<'_>, jump: u16) -> (Vec<u8>, Vec<u8>) {
             }
         }
     }
-    (standing, frozen)
+    Tallies { standing, frozen }
 }

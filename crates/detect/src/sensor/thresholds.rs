@@ -7,9 +7,10 @@ use crate::method::Plan;
 const CLEAR_OF_NOISE: f64 = 5.0;
 /// A lower one is raised to this, which noise passes in all four directions less than once in 10^10 pixels.
 const RAISED_SPATTER_THRESHOLD: f64 = 6.5;
-/// Where peaks are confirmed, the same two, in deviations of one pixel. A mean of nine must then stand about five of
-/// its own deviations above the highest of sixteen others.
+/// Where peaks are confirmed, a threshold this many deviations of one pixel high is left alone.
 const PEAKS_CLEAR_OF_NOISE: f64 = 1.6;
+/// A lower one is raised to this. A mean of nine must then stand about five of its own deviations above the highest of
+/// sixteen others.
 pub(super) const PEAK_THRESHOLD: f64 = 2.1;
 /// The zone is then at least this far above the background, as a melt pool is and a warm room is not.
 pub(super) const POOL_DEVIATIONS: f64 = 40.0;
@@ -19,9 +20,10 @@ impl Plan {
     pub fn adapted_to(mut self, profile: &NoiseProfile) -> Self {
         self.stuck.extend(profile.stuck.indexes());
         let noise = self.range.in_greys(profile.noise);
-        let (clear, raised) = match self.setup.confirm_peaks {
-            true => (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD),
-            false => (CLEAR_OF_NOISE, RAISED_SPATTER_THRESHOLD),
+        let (clear, raised) = if self.setup.confirm_peaks {
+            (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD)
+        } else {
+            (CLEAR_OF_NOISE, RAISED_SPATTER_THRESHOLD)
         };
         if self.setup.spatter_threshold < clear * noise {
             let zone = f64::from(self.range.grey(profile.background)) + POOL_DEVIATIONS * noise;

@@ -1,32 +1,40 @@
 //! Finds the settings for a camera from a few of its frames.
 
+mod extent;
 mod pattern;
 mod pool;
 mod spatter;
+mod texture;
 mod tidy;
 
 use std::sync::Arc;
 
 use serde::Serialize;
-use weldscope_frames::{Frame, Frames, Size};
+use weldscope_frames::{Encoding, Frame, Frames, Size};
 
+use self::extent::Extent;
+use self::pattern::PatternFit;
 use self::pool::Pool;
 use self::tidy::tidy;
 use super::background;
-use super::noise::{MOST_PIXELS, NoiseProfile, peak_noise};
+use super::noise::{MOST_PIXELS, NoiseProfile};
 use super::thresholds::{PEAK_THRESHOLD, POOL_DEVIATIONS};
 use crate::Result;
 use crate::cpu::Cpu;
 use crate::method::{CountRange, Plan, Sensor, Settings, Setup};
 
+/// The frames that are looked at, where that many fit.
+const SAMPLES: usize = 32;
 /// The grey scale spans this many deviations of the noise, so that rounding to grey adds little to it.
 const RANGE_DEVIATIONS: f64 = 400.0;
 /// The share of the range below the background, which may drift.
 const FOOT: f64 = 0.1;
-/// A pattern from fewer frames can add more noise than it takes off.
-const MANY_FRAMES: usize = 8;
+/// The widest range, in counts. It stays within 65,535 when its ends are rounded.
+const MOST_SPAN: f64 = 65_000.0;
 /// Finds spots of 2 to over 12 pixels, well enough to measure them.
 const TRIAL_SIGMA: f64 = 3.5;
+/// The largest side of a spatter, in sigmas.
+const SIDE_IN_SIGMAS: f64 = 4.5;
 
 /// What calibration measured, in the file's units and in pixels.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,13 +69,12 @@ pub struct Calibration {
 impl Calibration {
     /// How many frames of a size to calibrate on.
     pub fn samples_wanted(size: Size) -> usize {
-        (MOST_PIXELS / size.pixels()).min(32)
+        (MOST_PIXELS / size.pixels()).min(SAMPLES)
     }
 
     /// Which of some frames show a weld, by their [`Self::heat`].
     pub fn welding(heats: &[f64]) -> impl Iterator<Item = bool> {
-        let least = pool::WELDING_SHARE * heats.iter().copied().fold(0.0, f64::max);
-        heats.iter().map(move |&heat| heat > least)
+        pool::welding(heats)
     }
 
     /// How far a frame's hottest patch in the given region stands above its background, in counts.
@@ -87,42 +94,26 @@ impl Calibration {
         samples.iter().for_each(|frame| words.extend_from_slice(profile.stuck.repaired(frame, &mut scratch).words));
         let repaired = Frames::new(&words, size, encoding);
 
-        // The noisiest recording sets the thresholds for all.
-        let noise_under = |offsets: Option<&[i16]>| {
-            let starts = recordings.iter().scan(0, |start, &frames| Some(std::mem::replace(start, *start + frames)));
-            let each = starts.zip(recordings).filter(|(_, frames)| **frames > 0);
-            let each = each.map(|(start, frames)| repaired.slice(start..start + frames));
-            each.map(|frames| peak_noise(frames, offsets, &region, profile.step)).fold(0.0, f64::max)
-        };
-        let (raw_noise, scene) = (noise_under(None), background::still_scene(repaired, profile.jump));
-        let mut sensor = Sensor { size, stuck: profile.stuck.indexes().collect(), pattern: None };
-        let mut noise = raw_noise;
-        if let Some(scene) = &scene {
-            // A pattern fits the frames that it came from a little better than any others.
-            let on_others = ((samples.len() + 1) as f64 / (samples.len() - 1) as f64).sqrt();
-            noise = on_others * noise_under(Some(scene));
-            let helps = samples.len() >= MANY_FRAMES || noise < raw_noise;
-            sensor.pattern = pattern::worth_keeping(scene, noise, encoding).filter(|_| helps);
-            noise = if sensor.pattern.is_some() { noise } else { raw_noise };
-        }
+        let fit = PatternFit::new(repaired, recordings, &region, &profile);
+        let noise_with_pattern = fit.noise_with_pattern();
+        let PatternFit { scene, pattern, raw_noise, noise } = fit;
+        let sensor = Sensor { size, stuck: profile.stuck.indexes().collect(), pattern };
+        let has_flaws = sensor.pattern.is_some() || !sensor.stuck.is_empty();
 
         let background = f64::from(profile.background);
         let least_pool = POOL_DEVIATIONS * raw_noise.max(noise);
         let pool = Pool::find(repaired, &region, background, least_pool, scene.as_deref());
-        let least_threshold = (PEAK_THRESHOLD * noise).max(pool.glare);
-        let span = (RANGE_DEVIATIONS / PEAK_THRESHOLD * least_threshold).min(65_000.0).ceil();
-        let lo = (background - FOOT * span).floor();
-        // To a tenth of a count or better, which is as many digits as matter.
-        let decimals = (1.0 - encoding.scale.log10()).ceil().max(0.0) as usize;
-        let readable = |count: f64| format!("{:.decimals$}", encoding.value(count)).parse().unwrap_or(count);
-        let range = given.range.unwrap_or([lo, lo + span].map(readable));
+        let zone_level = pool.as_ref().map_or(background + least_pool, |pool| pool.zone_level);
+        let glare = pool.as_ref().map_or(0.0, |pool| pool.glare);
+        let least_threshold = (PEAK_THRESHOLD * noise).max(glare);
+        let range = given.range.unwrap_or_else(|| range_for(background, least_threshold, encoding));
         let counts = CountRange::of_values(range, encoding)?;
-        let greys = |threshold: f64| tidy(counts.in_greys(threshold)).min(255.0);
 
+        // The first trial keeps every zone and every spot. Each trial then settles some constants for the next.
         let mut settings = Settings {
             setup: Setup {
-                spatter_threshold: greys(least_threshold),
-                zone_threshold: counts.in_greys(pool.zone_level - f64::from(counts.lo())).min(65535.0) as u32,
+                spatter_threshold: tidy(counts.in_greys(least_threshold)).min(255.0),
+                zone_threshold: counts.in_greys(zone_level - f64::from(counts.lo())).min(65535.0) as u32,
                 zone_min_area: 1,
                 exclusion_radius: 0,
                 confirm_peaks: true,
@@ -131,35 +122,44 @@ impl Calibration {
             range: Some(range),
             literal: false,
             mm_per_pixel: given.mm_per_pixel,
-            sensor: (sensor.pattern.is_some() || !sensor.stuck.is_empty()).then(|| Arc::new(sensor)),
+            sensor: has_flaws.then(|| Arc::new(sensor)),
         };
         let plan_of = |settings: &Settings| Plan::new(settings, size, encoding, counts);
-        let detect = async |settings: &Settings| Cpu::default().detect(&plan_of(settings)?, repaired).await;
+        let trial = async |settings: &Settings| Cpu::default().detect(&plan_of(settings)?, repaired).await;
 
-        (settings.setup.zone_min_area, settings.setup.exclusion_radius) =
-            pool.extent(&detect(&settings).await?, &region);
-        let spatter_width = spatter::usual_width(&plan_of(&settings)?, repaired, &detect(&settings).await?);
-        let sigma = spatter_width.map_or(TRIAL_SIGMA, spatter::sigma_for);
-        settings.setup = with_sigma(settings.setup, sigma);
-        settings.setup.spatter_threshold =
-            tidy(spatter::threshold_above_texture(&plan_of(&settings)?, repaired, profile.background).await?);
+        let extent =
+            if pool.is_some() { Extent::measure(&trial(&settings).await?, &region) } else { Extent::PUBLISHED };
+        settings.setup.zone_min_area = extent.zone_min_area;
+        settings.setup.exclusion_radius = extent.exclusion_radius;
+
+        let spatter_width = spatter::usual_width(&plan_of(&settings)?, repaired, &trial(&settings).await?);
+        settings.setup = with_sigma(settings.setup, spatter_width.map_or(TRIAL_SIGMA, spatter::sigma_for));
+
+        let threshold = texture::threshold_above(&plan_of(&settings)?, repaired, profile.background).await?;
+        settings.setup.spatter_threshold = tidy(threshold);
 
         let findings = Findings {
             frames: samples.len(),
             background: encoding.value(background),
             noise: tidy(noise * encoding.scale),
-            noise_with_pattern: settings
-                .pattern_checksum()
-                .and(scene)
-                .map(|scene| tidy(background::spread(&scene).hypot(noise) * encoding.scale)),
+            noise_with_pattern: noise_with_pattern.map(|noise| tidy(noise * encoding.scale)),
             stuck_pixels: profile.stuck.indexes().len(),
-            pool_peak: pool.peak.map(|peak| encoding.value(peak)),
+            pool_peak: pool.map(|pool| encoding.value(pool.peak)),
             spatter_width: spatter_width.map(tidy),
         };
         Ok(Self { settings, findings, size })
     }
 }
 
+/// The range, in the file's units, for a background and a spatter threshold in counts.
+fn range_for(background: f64, threshold: f64, encoding: Encoding) -> [f64; 2] {
+    let span = (RANGE_DEVIATIONS / PEAK_THRESHOLD * threshold).min(MOST_SPAN).ceil();
+    let lo = (background - FOOT * span).floor();
+    // To a tenth of a count or better, which is as many digits as matter.
+    let decimals = (1.0 - encoding.scale.log10()).ceil().max(0.0) as usize;
+    [lo, lo + span].map(|count| format!("{:.decimals$}", encoding.value(count)).parse().unwrap_or(count))
+}
+
 fn with_sigma(setup: Setup, sigma: f64) -> Setup {
-    Setup { sigma, spatter_max_side: (4.5 * sigma).ceil() as u32, ..setup }
+    Setup { sigma, spatter_max_side: (SIDE_IN_SIGMAS * sigma).ceil() as u32, ..setup }
 }

@@ -1,14 +1,78 @@
-use weldscope_frames::Encoding;
+//! Whether the still scene is kept as a fixed pattern, and the noise that is left.
+
+use weldscope_frames::{Encoding, Frames};
 
 use super::tidy::tidy;
-use crate::method::{Pattern, nearest};
-use crate::sensor::background::spread;
+use crate::method::{Pattern, Region, nearest};
+use crate::sensor::NoiseProfile;
+use crate::sensor::background::{spread, still_scene};
+use crate::sensor::peak_noise::peak_noise;
 
-/// The scene as a pattern, unless it is no more than what is left of the noise.
-pub(super) fn worth_keeping(scene: &[i16], noise: f64, encoding: Encoding) -> Option<Pattern> {
-    let stands_out = scene.iter().any(|&offset| f64::from(offset).abs() > 3.0 * noise);
-    let step = (noise / 2.0).floor().max(1.0);
-    let steps = || scene.iter().map(|&offset| nearest(f32::from(offset) / step as f32)).collect();
+/// A pattern from fewer frames can add more noise than it takes off.
+const MANY_FRAMES: usize = 8;
+/// A pattern is worth keeping if any offset exceeds this many deviations of the noise.
+const TALL_OFFSET: f64 = 3.0;
+/// It is also worth keeping if its own deviation exceeds this share of the noise's.
+const WIDE_SPREAD: f64 = 0.5;
+/// Offsets are rounded to steps of this share of the noise, which adds about 1% to it.
+const STEP_SHARE: f64 = 0.5;
+
+/// In counts.
+pub(super) struct PatternFit {
+    /// Each pixel's offset, if there were frames enough to tell.
+    pub scene: Option<Vec<i16>>,
+    /// The scene, if it is worth taking off.
+    pub pattern: Option<Pattern>,
+    /// The noise of the frames as they are.
+    pub raw_noise: f64,
+    /// The noise once the pattern, if any, is taken off.
+    pub noise: f64,
+}
+
+impl PatternFit {
+    /// `recordings` says how many samples in a row come from each recording.
+    pub fn new(samples: Frames<'_>, recordings: &[usize], region: &Region, profile: &NoiseProfile) -> Self {
+        // The noisiest recording sets the thresholds for all.
+        let noise_under = |offsets: Option<&[i16]>| {
+            let (mut start, mut most) = (0, 0.0f64);
+            for &frames in recordings.iter().filter(|&&frames| frames > 0) {
+                most = most.max(peak_noise(samples.slice(start..start + frames), offsets, region, profile.step));
+                start += frames;
+            }
+            most
+        };
+        let raw_noise = noise_under(None);
+        let mut fit = Self { scene: still_scene(samples, profile.jump), pattern: None, raw_noise, noise: raw_noise };
+        if let Some(scene) = &fit.scene {
+            // A pattern fits the frames that it came from a little better than any others.
+            let on_others = ((samples.len() + 1) as f64 / (samples.len() - 1) as f64).sqrt();
+            let noise = on_others * noise_under(Some(scene));
+            let helps = samples.len() >= MANY_FRAMES || noise < raw_noise;
+            if helps && stands_out(scene, noise) {
+                fit.pattern = Some(in_steps(scene, noise, samples.encoding()));
+                fit.noise = noise;
+            }
+        }
+        fit
+    }
+
+    /// The deviation of one pixel with the pattern left in, if there is one.
+    pub fn noise_with_pattern(&self) -> Option<f64> {
+        match (&self.scene, &self.pattern) {
+            (Some(scene), Some(_)) => Some(spread(scene).hypot(self.noise)),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a scene is more than what is left of the noise.
+fn stands_out(scene: &[i16], noise: f64) -> bool {
+    scene.iter().any(|&offset| f64::from(offset).abs() > TALL_OFFSET * noise) || spread(scene) > WIDE_SPREAD * noise
+}
+
+fn in_steps(scene: &[i16], noise: f64, encoding: Encoding) -> Pattern {
+    let step = (STEP_SHARE * noise).floor().max(1.0);
+    let steps = scene.iter().map(|&offset| nearest(f32::from(offset) / step as f32)).collect();
     let in_units = if encoding.scale == 1.0 { step } else { tidy(step * encoding.scale) };
-    (stands_out || spread(scene) > noise / 2.0).then(|| Pattern::new(in_units, steps()))
+    Pattern::new(in_units, steps)
 }
