@@ -1,6 +1,7 @@
 //! What the screen and the filter share about vectors.
 
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -10,7 +11,24 @@ pub(super) const STRIP: usize = 8;
 /// The most 16-bit lanes in a vector.
 pub(super) const MAX_LANES: usize = 32;
 
-/// The lowest `count` bits.
+/// For both halves of a vector of counts, a bit for each strip whose tile may hold spatter.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Suspects {
+    pub left: u64,
+    pub right: u64,
+}
+
+impl Suspects {
+    /// Sets the bits of some `strips`, for each half in which any of the `lanes` is `found`.
+    #[inline(always)]
+    pub fn mark(&mut self, strips: u64, found: u64, lanes: usize) {
+        // Noise decides these, so a branch would often be mispredicted.
+        self.left |= select_unpredictable(found & low_bits(lanes / 2) != 0, strips, 0);
+        self.right |= select_unpredictable(found >> (lanes / 2) != 0, strips, 0);
+    }
+}
+
+/// The lowest `count` bits, up to [`MAX_LANES`].
 #[inline(always)]
 pub(super) fn low_bits(count: usize) -> u64 {
     (1 << count.min(MAX_LANES)) - 1

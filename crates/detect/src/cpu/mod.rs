@@ -1,26 +1,28 @@
 //! The CPU back end: a screen rules out nearly every pixel, and the exact filter and the labelling see the rest.
 
 mod bitmap;
+mod boxes;
+mod kernel;
 mod label;
 mod lanes;
+mod plain;
 mod rise_mask;
 mod screen;
 mod spatter_mask;
 
-use std::cmp::Reverse;
 use std::fmt;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use weldscope_frames::{Frame, Frames, Supply};
 
 use self::bitmap::Bitmap;
+use self::boxes::{select_spatters, select_zone};
+use self::kernel::Kernel;
 use self::label::Labeller;
 use self::rise_mask::RiseMask;
 use self::screen::Screen;
-use self::spatter_mask::Kernel;
-
 use crate::Result;
-use crate::method::{Blob, Detection, Plan, Rect, Region, Stages, peaks};
+use crate::method::{Detection, Plan};
 
 /// The CPU back end. Natively, it spreads frames over rayon's current pool.
 #[derive(Clone, Copy, Debug)]
@@ -78,28 +80,6 @@ impl Cpu {
         frames.iter().map(|frame| self.detect_frame(plan, &kernel, &mut worker, frame, &mut lap)).collect()
     }
 
-    /// Detects on this thread with no screen and no vector code, filtering every pixel in all four directions.
-    pub fn detect_plainly(plan: &Plan, frames: Frames<'_>) -> Result<Vec<Detection>> {
-        plan.check(frames)?;
-        let (mut copy, mut mask, mut labeller, width) =
-            (Vec::new(), Bitmap::new(plan.size), Labeller::default(), plan.size.width());
-        let (Region { columns, rows }, zone_from) = (&plan.region, plan.least_zone_count());
-        let detect = |frame: Frame<'_>| {
-            let (stages, frame) = (Stages::new(plan, frame), plan.stuck.repaired(frame, &mut copy));
-            let mut label = |is_set: &dyn Fn(usize) -> bool| {
-                for y in rows.clone() {
-                    columns.clone().filter(|x| is_set(y * width + x)).for_each(|x| mask.set(x, y, 1));
-                }
-                Vec::from_iter(labeller.take_boxes(&mut mask)).into_iter()
-            };
-            let zone = select_zone(plan, label(&|index| zone_from.is_some_and(|from| frame.count(index) >= from)));
-            let mut found = select_spatters(plan, frame, zone, label(&|index| stages.mask[index]));
-            peaks::confirm(plan, frame, &mut found.spatters);
-            found
-        };
-        Ok(frames.iter().map(detect).collect())
-    }
-
     /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
     fn detect_frame(
         &self,
@@ -118,10 +98,9 @@ impl Cpu {
         lap("screen");
         let zone = select_zone(plan, labeller.take_boxes(mask));
         lap("zone");
-        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, (screen, rises.as_ref()), (frame.words, zone), mask));
+        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, rises.as_ref(), frame.words, zone, mask));
         lap("filter");
-        let mut found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
-        peaks::confirm(plan, frame, &mut found.spatters);
+        let found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
         lap("spatters");
         Ok(found)
     }
@@ -129,8 +108,10 @@ impl Cpu {
 
 /// One thread's scratch space.
 struct Worker {
+    /// For a frame whose stuck pixels are repaired.
     copy: Vec<u16>,
     screen: Screen,
+    /// Where peaks are confirmed, it rules out tiles in place of the screen.
     rises: Option<RiseMask>,
     mask: Bitmap,
     labeller: Labeller,
@@ -157,32 +138,5 @@ impl fmt::Display for Cpu {
             threads => write!(f, ", {threads} threads")?,
         }
         Ok(())
-    }
-}
-
-fn select_zone(plan: &Plan, boxes: impl Iterator<Item = Rect>) -> Option<Rect> {
-    boxes.min_by_key(|rect| (Reverse(rect.area()), *rect)).filter(|rect| rect.area() >= plan.setup.zone_min_area)
-}
-
-fn select_spatters(plan: &Plan, frame: Frame<'_>, zone: Option<Rect>, boxes: impl Iterator<Item = Rect>) -> Detection {
-    let mut spatters: Vec<Blob> = boxes
-        .filter(|rect| u32::from(rect.w.max(rect.h)) <= plan.setup.spatter_max_side && !plan.excludes(zone, *rect))
-        .map(|rect| measure(frame, rect))
-        .collect();
-    spatters.sort_unstable_by_key(|blob| blob.rect);
-    Detection { zone: zone.map(|rect| measure(frame, rect)), spatters }
-}
-
-fn measure(frame: Frame<'_>, rect: Rect) -> Blob {
-    let rows = |rect: Rect| {
-        (rect.y..rect.y + rect.h).map(move |y| {
-            let words = &frame.words[usize::from(y) * frame.size.width() + usize::from(rect.x)..][..rect.w.into()];
-            words.iter().map(move |word| word ^ frame.encoding.flip)
-        })
-    };
-    Blob {
-        rect,
-        sum: rows(rect.sampling_box()).map(|row| u64::from(row.map(u32::from).sum::<u32>())).sum(),
-        peak: rows(rect).fold(0, |peak, row| row.fold(peak, u16::max)),
     }
 }

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use weldscope_frames::{Buffer, Frame};
 
-use super::lanes::{MAX_LANES, STRIP, low_bits, part};
+use super::lanes::{MAX_LANES, STRIP, Suspects, part};
 use crate::method::{Plan, RiseTest};
 
 /// Which pixels pass, with the rows that lead there.
@@ -35,19 +35,19 @@ impl RiseMask {
         &self.passing[x / lanes * self.rows + strip * STRIP..][..STRIP]
     }
 
-    /// Like the screen's: for both halves of a vector, a bit for each strip in which a lane of `inside` passes.
+    /// The tiles of some strips in which a pixel passes, in the lanes `inside` of the vector at `x`.
     #[inline(always)]
-    pub fn suspects(&self, x: usize, lanes: usize, strips: Range<usize>, inside: u64) -> [u64; 2] {
-        let (mut left, mut right) = (0, 0);
+    pub fn suspects(&self, x: usize, lanes: usize, strips: Range<usize>, inside: u64) -> Suspects {
+        let mut suspects = Suspects::default();
         for (bit, strip) in strips.enumerate() {
-            let any = u64::from(self.strip(x, lanes, strip).iter().fold(0, |any, row| any | row)) & inside;
-            left |= u64::from(any & low_bits(lanes / 2) != 0) << bit;
-            right |= u64::from(any >> (lanes / 2) != 0) << bit;
+            let passing = self.strip(x, lanes, strip).iter().fold(0, |any, row| any | row);
+            suspects.mark(1 << bit, u64::from(passing) & inside, lanes);
         }
-        [left, right]
+        suspects
     }
 }
 
+/// Takes in a frame.
 #[simd]
 pub(super) fn read<S: Simd>(simd: S, mask: &mut RiseMask, frame: Frame<'_>, offsets: Option<&[i16]>) {
     let RiseMask { test, stride, numbers, passing, rows } = mask;
@@ -56,24 +56,27 @@ pub(super) fn read<S: Simd>(simd: S, mask: &mut RiseMask, frame: Frame<'_>, offs
     let [low, high] = [test.low, test.high].map(|end| end.clamp(0, 65535) as u16);
     // Sums are only compared, so their middle may be moved to 0.
     let (middle, most_offset) = ((((test.high - test.low) / 2) >> test.shift) as i16, test.most_offset as i16);
-    let ring = (2 * test.rows_apart + 1).next_power_of_two() - 1;
-    let numbers: &mut [i16] = bytemuck::cast_slice_mut(numbers.bytes(2 * ((ring + 4) * stride + 2 * MAX_LANES)));
+    let ring_rows = (2 * test.rows_apart + 1).next_power_of_two();
+    let ring_mask = ring_rows - 1;
+    let numbers: &mut [i16] = bytemuck::cast_slice_mut(numbers.bytes(2 * ((3 + ring_rows) * stride + 2 * MAX_LANES)));
     let (terms, rest) = numbers.split_at_mut(2 * stride);
     let (columns, sums) = rest.split_at_mut(stride + 2 * MAX_LANES);
     let load = |numbers: &[i16]| S::i16s::from_slice(simd, &numbers[..lanes]);
 
     // Each step works on rows that an earlier one stored, so that no load waits for a store.
     for step in 0..height + test.rows_apart + 2 {
+        // Three column sums side by side make the sums of nine, two rows back.
         if (3..=height).contains(&step) {
             let (before, after) = (&columns[MAX_LANES - 1..], &columns[MAX_LANES + 1..]);
             let beside =
                 before.chunks_exact(lanes).zip(columns[MAX_LANES..].chunks_exact(lanes)).zip(after.chunks_exact(lanes));
             for (sum, ((left, own), right)) in
-                sums[((step - 2) & ring) * stride..][..stride].chunks_exact_mut(lanes).zip(beside)
+                sums[((step - 2) & ring_mask) * stride..][..stride].chunks_exact_mut(lanes).zip(beside)
             {
                 (load(left) + load(own) + load(right)).store_slice(sum);
             }
         }
+        // This row's terms and those of the two before make the column sums.
         if step < height {
             let span = step * width..step * width + stride;
             let (words, offsets) = (part(frame.words, span.clone()), offsets.map(|offsets| part(offsets, span)));
@@ -93,8 +96,11 @@ pub(super) fn read<S: Simd>(simd: S, mask: &mut RiseMask, frame: Frame<'_>, offs
                 term.store_slice(older);
             }
         }
-        if let Some(y) = step.checked_sub(test.rows_apart + 2).filter(|_| height >= 3) {
-            let row = |y: usize| sums[(y.clamp(1, height - 2) & ring) * stride..][..stride].chunks_exact(lanes);
+        // A row is tested once the sums below it are there.
+        if height >= 3
+            && let Some(y) = step.checked_sub(test.rows_apart + 2)
+        {
+            let row = |y: usize| sums[(y.clamp(1, height - 2) & ring_mask) * stride..][..stride].chunks_exact(lanes);
             let others = row(y.saturating_sub(test.rows_apart)).zip(row(y + test.rows_apart));
             for (passing, (own, (above, below))) in passing[y..].chunks_mut(*rows).zip(row(y).zip(others)) {
                 passing[0] =

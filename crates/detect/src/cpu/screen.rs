@@ -13,7 +13,7 @@ use fearless_simd_macros::simd;
 use weldscope_frames::Frame;
 
 use super::bitmap::Bitmap;
-use super::lanes::{MAX_LANES, STRIP, bits_within, load, low_bits};
+use super::lanes::{MAX_LANES, STRIP, Suspects, bits_within, load, low_bits};
 use crate::method::{Filter, Plan, Region};
 
 /// For each strip of rows, the greatest and the least count of each column.
@@ -44,30 +44,30 @@ impl Screen {
         }
     }
 
-    /// For both halves of the vector at `x`, a bit for each of some strips that may hold spatter in the lanes `inside`.
+    /// The tiles of some strips that may hold spatter, in the lanes `inside` of the vector at `x`.
     #[inline(always)]
-    pub fn suspects<S: Simd>(&self, simd: S, x: usize, strips: Range<usize>, inside: u64) -> [u64; 2] {
+    pub fn suspects<S: Simd>(&self, simd: S, x: usize, strips: Range<usize>, inside: u64) -> Suspects {
         let (lanes, reached) = (S::u16s::LEN, self.reach.div_ceil(STRIP));
-        let halves = |bits: u64| [bits & low_bits(lanes / 2), bits >> (lanes / 2)].map(|half| u64::from(half != 0));
-        // Bit `i` is for the strips that end with the `i`th. Where those leave the frame, it stays set.
-        let mut busy = halves(inside).map(u64::wrapping_neg);
-        let Some(quiet) = self.quiet_difference else { return busy.map(|busy| busy & low_bits(strips.len())) };
+        // Bit `i` says that counts differ enough over the `reached + 1` strips that end with the `i`th.
+        let mut busy = Suspects::default();
+        let Some(quiet) = self.quiet_difference else {
+            busy.mark(low_bits(strips.len()), inside, lanes);
+            return busy;
+        };
         let column = &self.extremes[2 * x * self.strips..][..2 * lanes * self.strips];
         let lasts = strips.start.max(reached)..self.whole_strips.min(strips.end + reached);
-        let [mut left, mut right] = [0; 2];
         for last in lasts.clone() {
             let (mut high, mut low) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, u16::MAX));
             for ends in column[2 * lanes * (last - reached)..2 * lanes * (last + 1)].chunks_exact(2 * lanes) {
                 high = high.max(S::u16s::from_slice(simd, &ends[..lanes]));
                 low = low.min(S::u16s::from_slice(simd, &ends[lanes..]));
             }
-            let bits = (high - low).simd_gt(quiet).to_bitmask() & inside;
-            left |= u64::from(bits & low_bits(lanes / 2) != 0) << (last - strips.start);
-            right |= u64::from(bits >> (lanes / 2) != 0) << (last - strips.start);
+            busy.mark(1 << (last - strips.start), (high - low).simd_gt(quiet).to_bitmask() & inside, lanes);
         }
-        let known = bits_within(&lasts, strips.start);
-        (busy[0], busy[1]) = (busy[0] & (left | !known), busy[1] & (right | !known));
-        busy.map(|busy| busy & (busy >> reached) & low_bits(strips.len()))
+        // Strips that leave the frame rule nothing out.
+        busy.mark(!bits_within(&lasts, strips.start), inside, lanes);
+        let up_and_down = |busy: u64| busy & (busy >> reached) & low_bits(strips.len());
+        Suspects { left: up_and_down(busy.left), right: up_and_down(busy.right) }
     }
 }
 
@@ -98,7 +98,10 @@ pub(super) fn read<S: Simd>(simd: S, screen: &mut Screen, frame: Frame<'_>, zone
             keep(x, found);
         }
 
-        let Some(from) = screen.zone_from.filter(|&from| highest.simd_ge(from).any_true()) else { continue };
+        let Some(from) = screen.zone_from else { continue };
+        if !highest.simd_ge(from).any_true() {
+            continue;
+        }
         for x in (0..width).step_by(lanes) {
             if S::u16s::from_slice(simd, &screen.extremes[place(x)..][..lanes]).simd_ge(from).any_true() {
                 for y in top.max(rows.start)..rows.end.min(top + STRIP) {
