@@ -257,6 +257,31 @@ fn a_batch_of_many_submissions_keeps_its_order() {
 }
 
 #[test]
+fn the_measuring_calls_find_what_detection_finds() {
+    if std::env::var_os("WELDSCOPE_SKIP_GPU").is_some() {
+        return;
+    }
+    let Detector::Gpu(mut gpu) = block_on(Detector::gpu()).unwrap() else { unreachable!() };
+    let (size, encoding) = (Size::new(97, 61).unwrap(), Encoding::UNSIGNED);
+    let words = draw_shapes(size);
+    let frames = Frames::new(&words, size, encoding);
+    let range = CountRange::of_values([0.0, 65535.0], encoding).unwrap();
+    let plan = Plan::literal(Setup::PUBLISHED, size, encoding, range).unwrap();
+    let expected = Cpu::detect_plainly(&plan, frames).unwrap();
+
+    // More submissions than are in flight at once, and some overflow their spatters' buffer.
+    gpu.set_batch(Some(2));
+    assert_eq!(gpu.batch_of(frames), 2);
+    let kept = gpu.keep(&plan, frames).unwrap();
+    assert_eq!(block_on(gpu.detect_resident(&plan, frames, &kept)).unwrap(), expected);
+    block_on(gpu.upload_only(&plan, frames)).unwrap();
+    // An adapter without a clock gives none.
+    let stages = block_on(gpu.stage_seconds(&plan, frames)).unwrap();
+    assert!(stages.is_empty() || stages.iter().map(|(_, seconds)| seconds).sum::<f64>() > 0.0);
+    assert_eq!(block_on(Detector::Gpu(gpu).detect(&plan, frames)).unwrap(), expected);
+}
+
+#[test]
 fn the_published_sigma_gives_the_published_weights() {
     assert_eq!(Filter::new(1.8).weights(), [10288, 6096, -1898, -6649, -5001, -2126, -586, -110, -14]);
 }

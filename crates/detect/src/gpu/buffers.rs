@@ -4,12 +4,20 @@ use weldscope_frames::Size;
 use wgpu::{Buffer, BufferUsages as Usage, Device};
 
 use super::shared::{Params, Record};
+use crate::method::Plan;
 
 /// A mask word has 16 nodes in each of two masks, and a node's extent takes 12 bytes: the largest buffer.
 const EXTENT_BYTES_PER_WORD: usize = 2 * 16 * 12;
 /// The extents of one submission: small enough that one's upload overlaps another's compute.
 const SUBMISSION_BYTES: usize = 48 << 20;
+/// Tiny frames would otherwise exceed the workgroups that a dispatch may have.
 const MAX_SUBMISSION_FRAMES: usize = 1024;
+/// No buffer is larger, whatever the device allows.
+const MAX_BUFFER_BYTES: u64 = 1 << 30;
+/// The spatters a frame that there is room for at first. An overflow only costs running a submission again.
+const USUAL_SPATTERS: usize = 64;
+/// The count of spatters, with which the results begin.
+pub(super) const COUNT_BYTES: usize = size_of::<u32>();
 /// The mask words of the largest frame. Its extents fit WebGPU's default 128 MiB binding, and no invocation loops
 /// more than a software adapter allows.
 pub(super) const MAX_MASK_WORDS: usize = 1 << 18;
@@ -35,14 +43,23 @@ impl Capacity {
     /// Room for one submission of a batch with usual spatter.
     pub fn for_batch(size: Size, frames: usize, wanted: Option<usize>, limits: &wgpu::Limits) -> Self {
         let fitting = |bytes: usize| bytes / (mask_words(size) * EXTENT_BYTES_PER_WORD);
-        let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30) as usize;
+        let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES) as usize;
         let most = wanted.unwrap_or(fitting(SUBMISSION_BYTES)).min(fitting(largest)).clamp(1, MAX_SUBMISSION_FRAMES);
         let frames = frames.min(most);
-        Self { size, frames, spatters: 64 * frames }
+        Self { size, frames, spatters: USUAL_SPATTERS * frames }
+    }
+
+    /// With room for some spatters and a quarter more, so that a slightly busier submission does not overflow again.
+    pub fn grown_for(self, spatters: usize) -> Self {
+        Self { spatters: spatters + spatters / 4, ..self }
+    }
+
+    pub fn holds(self, wanted: Self) -> bool {
+        self.size == wanted.size && self.frames >= wanted.frames && self.spatters >= wanted.spatters
     }
 
     fn results_bytes(self) -> usize {
-        size_of::<u32>() + (self.frames + self.spatters) * size_of::<Record>()
+        COUNT_BYTES + (self.frames + self.spatters) * size_of::<Record>()
     }
 }
 
@@ -57,14 +74,14 @@ pub(super) struct Slot {
 #[derive(Debug)]
 pub(super) struct Buffers {
     pub capacity: Capacity,
-    pub params: Buffer,
+    params: Buffer,
     pub pixels: Buffer,
-    pub pattern: Buffer,
+    pattern: Buffer,
     pub masks: Buffer,
     pub results: Buffer,
     pub bind_group: wgpu::BindGroup,
     /// What `pattern` holds.
-    pub offsets: Option<Arc<[i16]>>,
+    offsets: Option<Arc<[i16]>>,
     slots: Vec<Slot>,
 }
 
@@ -75,20 +92,17 @@ pub(super) fn buffer(device: &Device, label: &str, bytes: usize, usage: Usage, m
 impl Buffers {
     /// The bindings of `common.wgsl`.
     pub fn layout(device: &Device) -> wgpu::BindGroupLayout {
-        let entry = |binding| wgpu::BindGroupLayoutEntry {
+        use wgpu::BufferBindingType::{Storage, Uniform};
+        let (input, output) = (Storage { read_only: true }, Storage { read_only: false });
+        // In the order in which `new` binds the buffers.
+        let kinds = [Uniform, input, output, output, output, output, output, input];
+        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: match binding {
-                    0 => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: matches!(binding, 1 | 7) },
-                },
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
             count: None,
         };
-        let entries: Vec<_> = (0..8).map(entry).collect();
+        let entries: Vec<_> = (0..).zip(kinds).map(entry).collect();
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
     }
 
@@ -110,6 +124,20 @@ impl Buffers {
         let bind_group =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
         Self { capacity, params, pixels, pattern, masks, results, bind_group, offsets: None, slots: Vec::new() }
+    }
+
+    /// Gives the shaders a plan's constants, and its fixed pattern unless they have it already.
+    pub fn write_plan(&mut self, queue: &wgpu::Queue, plan: &Plan) {
+        let params = Params::new(plan, self.capacity.frames, self.capacity.spatters);
+        queue.write_buffer(&self.params, 0, bytemuck::bytes_of(&params));
+        if let Some(offsets) = &plan.offsets
+            && self.offsets != plan.offsets
+        {
+            let mut in_pairs = offsets.to_vec();
+            in_pairs.resize(offsets.len().next_multiple_of(2), 0);
+            queue.write_buffer(&self.pattern, 0, bytemuck::cast_slice(&in_pairs));
+            self.offsets.clone_from(&plan.offsets);
+        }
     }
 
     /// A slot whose staging buffer is mapped. [`Self::recycle`] gives it back.

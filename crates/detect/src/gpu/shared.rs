@@ -14,8 +14,8 @@ pub(super) struct Params {
     has_pattern: u32,
     width: u32,
     height: u32,
-    pub row_words: u32,
-    pub frame_pairs: u32,
+    row_words: u32,
+    frame_pairs: u32,
     flip: u32,
     lo: i32,
     span: i32,
@@ -30,8 +30,8 @@ pub(super) struct Params {
     rise_most_offset: i32,
     rise_shift: u32,
     rise_least: i32,
-    pub first_spatter: u32,
-    pub spatter_capacity: u32,
+    first_spatter: u32,
+    spatter_capacity: u32,
     padding: [u32; 2],
 }
 
