@@ -4,7 +4,11 @@ use crate::{Error, Result};
 
 /// A GPU, or a program that stands in for one.
 #[derive(Clone, Debug)]
-pub struct Adapter(pub(super) wgpu::Adapter);
+pub struct Adapter {
+    pub(super) raw: wgpu::Adapter,
+    /// Its devices are polled through this.
+    pub(super) instance: wgpu::Instance,
+}
 
 fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -19,24 +23,28 @@ impl Adapter {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        instance().request_adapter(&options).await.map(Self).map_err(|_| Error::NoAdapter)
+        let instance = instance();
+        let raw = instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?;
+        Ok(Self { raw, instance })
     }
 
     /// Every adapter.
     #[cfg(not(target_arch = "wasm32"))]
     pub async fn all() -> Vec<Self> {
-        instance().enumerate_adapters(wgpu::Backends::all()).await.into_iter().map(Self).collect()
+        let instance = instance();
+        let all = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        all.into_iter().map(|raw| Self { raw, instance: instance.clone() }).collect()
     }
 
     /// Whether it runs on the CPU, so that its timings say nothing about a GPU.
     pub fn is_software(&self) -> bool {
-        self.0.get_info().device_type == wgpu::DeviceType::Cpu
+        self.raw.get_info().device_type == wgpu::DeviceType::Cpu
     }
 }
 
 impl fmt::Display for Adapter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = self.0.get_info().name;
+        let name = self.raw.get_info().name;
         let kind = if self.is_software() { ", software adapter" } else { "" };
         write!(f, "{}{kind}", if name.is_empty() { "WebGPU" } else { &name })
     }

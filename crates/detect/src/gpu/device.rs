@@ -1,11 +1,15 @@
 //! An open device, and how its failures become errors.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use futures_channel::oneshot;
 
 use super::adapter::Adapter;
 use crate::{Error, Result};
+
+/// The sleep between looks at a busy device. It is short beside the later submissions that the device has to go on with.
+const POLL_INTERVAL: Duration = Duration::from_micros(50);
 
 pub(super) fn failed(cause: impl ToString) -> Error {
     Error::Gpu(cause.to_string())
@@ -34,13 +38,13 @@ pub(super) struct Device {
 impl Device {
     /// It gets the adapter's largest buffers and its clock, since neither can be asked for later. Neither is needed.
     pub async fn open(adapter: Adapter) -> Result<Self> {
-        let wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, .. } = adapter.0.limits();
+        let wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, .. } = adapter.raw.limits();
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.0.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.raw.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, ..Default::default() },
             ..Default::default()
         };
-        let (raw, queue) = adapter.0.request_device(&descriptor).await.map_err(failed)?;
+        let (raw, queue) = adapter.raw.request_device(&descriptor).await.map_err(failed)?;
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         raw.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
@@ -56,12 +60,22 @@ impl Device {
         }
     }
 
-    /// Waits for a mapping of a buffer that a submission uses.
-    pub async fn wait(&self, mapping: Mapping, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        // A browser polls by itself.
-        if !cfg!(target_arch = "wasm32") {
-            self.raw.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(failed)?;
+    /// Waits for a mapping, or for the device to fail. `is_last` says that nothing was submitted after the buffer's use.
+    pub async fn wait(&self, Mapping(mut mapping): Mapping, is_last: bool) -> Result<()> {
+        // A browser polls by itself, and rejects the mappings of a lost device.
+        if cfg!(target_arch = "wasm32") {
+            return mapping.await.map_err(failed)?.map_err(failed);
         }
-        mapping.0.await.map_err(failed)?.map_err(failed)
+        loop {
+            // `wgpu::Device::poll` panics if the driver reports a loss, and the instance's poll only calls our callback.
+            // But that can block only until all submissions are done, which would leave the device idle before the last.
+            self.adapter.instance.poll_all(is_last);
+            // A lost device's mappings may never complete.
+            self.check()?;
+            match mapping.try_recv().map_err(failed)? {
+                Some(outcome) => return outcome.map_err(failed),
+                None => std::thread::sleep(POLL_INTERVAL),
+            }
+        }
     }
 }

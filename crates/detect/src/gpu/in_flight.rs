@@ -16,7 +16,6 @@ const IN_FLIGHT: usize = 3;
 
 struct Submission {
     frames: usize,
-    index: Option<wgpu::SubmissionIndex>,
     slot: Slot,
     staging_mapped: Mapping,
     readback_mapped: Mapping,
@@ -63,8 +62,8 @@ impl Gpu {
                 in_flight.push_back(self.submit(buffers, part, &mut encode)?);
             }
             let Some(oldest) = in_flight.pop_front() else { return Ok(ControlFlow::Continue(())) };
-            self.device.wait(oldest.staging_mapped, oldest.index.clone()).await?;
-            self.device.wait(oldest.readback_mapped, oldest.index).await?;
+            self.device.wait(oldest.staging_mapped, in_flight.is_empty()).await?;
+            self.device.wait(oldest.readback_mapped, in_flight.is_empty()).await?;
             let flow = finish(Finished { frames: oldest.frames, capacity, readback: &oldest.slot.readback })?;
             buffers.recycle(oldest.slot);
             if flow.is_break() {
@@ -83,10 +82,9 @@ impl Gpu {
         let mut commands = Commands::new(&self.device.raw, &self.pipelines, buffers, &slot, frames.clone());
         encode(&mut commands)?;
         slot.staging.unmap();
-        let index = self.device.queue.submit([commands.finish()]);
+        self.device.queue.submit([commands.finish()]);
         Ok(Submission {
             frames: frames.len(),
-            index,
             staging_mapped: Mapping::request(&slot.staging, wgpu::MapMode::Write),
             readback_mapped: Mapping::request(&slot.readback, wgpu::MapMode::Read),
             slot,

@@ -102,8 +102,8 @@ impl Gpu {
         let mut encoder = self.device.raw.create_command_encoder(&Default::default());
         encoder.resolve_query_set(queries, 0..TIMESTAMPS, &resolved, 0);
         encoder.copy_buffer_to_buffer(&resolved, 0, &readback, 0, None);
-        let index = self.device.queue.submit([encoder.finish()]);
-        self.device.wait(Mapping::request(&readback, wgpu::MapMode::Read), index).await?;
+        self.device.queue.submit([encoder.finish()]);
+        self.device.wait(Mapping::request(&readback, wgpu::MapMode::Read), true).await?;
 
         let timestamps = readback.get_mapped_range(..).map_err(failed)?;
         let spans = timestamps.chunks_exact(size_of::<[u64; 2]>()).map(bytemuck::pod_read_unaligned::<[u64; 2]>);

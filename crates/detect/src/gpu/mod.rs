@@ -112,3 +112,43 @@ fn confirm_peaks(plan: &Plan, frames: Frames<'_>, detections: &mut [Detection]) 
     });
     detections.iter_mut().zip(confirmed).for_each(|(detection, spatters)| detection.spatters = spatters);
 }
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+    use weldscope_frames::Encoding;
+
+    use super::*;
+    use crate::Error;
+    use crate::method::{CountRange, Setup};
+
+    #[test]
+    fn a_device_that_is_destroyed_in_mid_batch_gives_an_error() {
+        if std::env::var_os("WELDSCOPE_SKIP_GPU").is_some() {
+            return;
+        }
+        let (size, encoding) = (Size::new(64, 48).unwrap(), Encoding::UNSIGNED);
+        let words = vec![500; 8 * size.pixels()];
+        let frames = Frames::new(&words, size, encoding);
+        let plan = Plan::literal(Setup::PUBLISHED, size, encoding, CountRange::between(0, 9000)).unwrap();
+
+        // With nothing in flight, with others in flight, in a slot that is used again, and at the very end.
+        for fatal_frame in [0, 2, 4, 7] {
+            let mut gpu = block_on(Gpu::new(block_on(Adapter::find()).unwrap())).unwrap();
+            gpu.set_batch(Some(1));
+            let device = gpu.device.raw.clone();
+            let encode = |commands: &mut Commands<'_>| {
+                commands.upload(&plan, frames)?;
+                commands.run_stages();
+                if commands.frames.contains(&fatal_frame) {
+                    device.destroy();
+                }
+                Ok(())
+            };
+            let outcome = block_on(gpu.detect_by(&plan, frames, encode));
+            assert!(matches!(outcome, Err(Error::Gpu(_))), "at frame {fatal_frame}: {outcome:?}");
+            assert!(matches!(block_on(gpu.detect(&plan, frames)), Err(Error::Gpu(_))));
+            assert!(matches!(block_on(gpu.upload_only(&plan, frames)), Err(Error::Gpu(_))));
+        }
+    }
+}
