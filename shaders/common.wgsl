@@ -26,7 +26,8 @@ struct Params {
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
-    // As in the host's `RiseTest`. With 0 rows apart there is none.
+    has_rise_test: u32,
+    // As in the host's `RiseTest`.
     rise_rows_apart: u32,
     rise_low: i32,
     rise_high: i32,

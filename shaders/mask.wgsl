@@ -33,7 +33,8 @@ fn sum_of_nine(frame: u32, x: u32, y: i32) -> i32 {
     var sum = 0;
     for (var n = 0u; n < 9u; n++) {
         let at = vec2(x + n % 3u - 1u, top + n / 3u);
-        sum += (clamp(i32(count_at(frame, at.x, at.y)), params.rise_low, params.rise_high) - params.rise_low) >> params.rise_shift;
+        let count = clamp(i32(count_at(frame, at.x, at.y)), params.rise_low, params.rise_high);
+        sum += (count - params.rise_low) >> params.rise_shift;
         if params.has_pattern != 0u {
             let index = at.y * params.width + at.x;
             let offset = extractBits(bitcast<i32>(offset_pairs[index / 2u]), 16u * (index & 1u), 16u);
@@ -67,9 +68,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     var passes = least > threshold;
-    for (var lane = 0u; lane < 4u && params.rise_rows_apart != 0u; lane++) {
+    for (var lane = 0u; lane < 4u && params.has_rise_test != 0u; lane++) {
         let x = u32(at.x) + lane;
-        passes[lane] = passes[lane] && x >= 1u && x + 1u < params.width && passes_rise_test(id.y, x, at.y);
+        let stays = passes[lane] && x >= 1u && x + 1u < params.width && passes_rise_test(id.y, x, at.y);
+        // FXC rejects a store to `passes[lane]`.
+        passes = select(passes, vec4(stays), vec4(0u, 1u, 2u, 3u) == vec4(lane));
     }
     set_bits(id.y, SPATTER_MASK, vec2<u32>(at), params.spatter_region, passes);
 }

@@ -26,16 +26,16 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
 
-    var winner = vec3(0u);
     var tied = true;
     for (var part = 0; part < 3; part++) {
         if tied {
             atomicMax(&best[part], ~rank[part]);
         }
         workgroupBarrier();
-        winner[part] = ~atomicLoad(&best[part]);
-        tied = tied && rank[part] == winner[part];
+        let settled = ~atomicLoad(&best[part]);
+        tied = tied && rank[part] == settled;
     }
+    let winner = ~vec3(atomicLoad(&best[0]), atomicLoad(&best[1]), atomicLoad(&best[2]));
     var zone = vec4(0u);
     if ~winner.x >= max(params.zone_min_area, 1u) {
         zone = vec4(unpack(winner.y), unpack(winner.z));

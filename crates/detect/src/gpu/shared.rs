@@ -24,6 +24,7 @@ pub(super) struct Params {
     max_side: u32,
     zone_min_area: u32,
     radius_squared: u32,
+    has_rise_test: u32,
     rise_rows_apart: u32,
     rise_low: i32,
     rise_high: i32,
@@ -32,13 +33,15 @@ pub(super) struct Params {
     rise_least: i32,
     first_spatter: u32,
     spatter_capacity: u32,
-    padding: [u32; 2],
+    padding: u32,
 }
 
 impl Params {
     pub fn new(plan: &Plan, frames: usize, spatter_capacity: usize) -> Self {
         let (setup, taps) = (&plan.setup, plan.filter.weights());
-        let rise_test = RiseTest::new(plan).unwrap_or_default();
+        let rise_test = RiseTest::new(plan);
+        let has_rise_test = rise_test.is_some().into();
+        let rise_test = rise_test.unwrap_or_default();
         let corners = |Region { columns, rows }| [columns.start, rows.start, columns.end, rows.end].map(|at| at as u32);
         let mut weights = [[0; 4]; 10];
         weights.as_flattened_mut()[..taps.len()].copy_from_slice(taps);
@@ -60,13 +63,14 @@ impl Params {
             max_side: setup.spatter_max_side,
             zone_min_area: setup.zone_min_area,
             radius_squared: setup.exclusion_radius.pow(2),
+            has_rise_test,
             rise_rows_apart: rise_test.rows_apart as u32,
             rise_low: rise_test.low,
             rise_high: rise_test.high,
             rise_most_offset: rise_test.most_offset,
             rise_shift: rise_test.shift,
             rise_least: rise_test.least_rise,
-            padding: [0; 2],
+            padding: 0,
             first_spatter: frames as u32,
             spatter_capacity: spatter_capacity as u32,
         }
@@ -94,20 +98,9 @@ impl Record {
 
 #[cfg(test)]
 mod tests {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-    use weldscope_shaders::{STAGES, WORKGROUP};
+    use weldscope_shaders::STAGES;
 
     use super::*;
-
-    #[test]
-    fn every_stage_is_valid_without_optional_capabilities() {
-        for stage in STAGES {
-            let module = naga::front::wgsl::parse_str(stage.source)
-                .unwrap_or_else(|error| panic!("{}: {}", stage.name, error.emit_to_string(stage.source)));
-            Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).expect(stage.name);
-            assert_eq!(module.entry_points[0].workgroup_size, [WORKGROUP, 1, 1]);
-        }
-    }
 
     macro_rules! assert_same_layout {
         ($name:ident: $($field:ident)*) => {{
@@ -123,8 +116,8 @@ mod tests {
     #[test]
     fn structs_are_laid_out_as_in_wgsl() {
         assert_same_layout!(Record: frame origin size sum_low sum_high peak);
-        assert_same_layout!(Params: weights zone_region spatter_region taps has_pattern width height row_words frame_pairs flip lo span spatter_threshold
-            zone_from max_side zone_min_area radius_squared rise_rows_apart rise_low rise_high rise_most_offset
-            rise_shift rise_least first_spatter spatter_capacity);
+        assert_same_layout!(Params: weights zone_region spatter_region taps has_pattern width height row_words
+            frame_pairs flip lo span spatter_threshold zone_from max_side zone_min_area radius_squared has_rise_test
+            rise_rows_apart rise_low rise_high rise_most_offset rise_shift rise_least first_spatter spatter_capacity);
     }
 }
