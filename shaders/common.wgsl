@@ -109,9 +109,14 @@ fn run_bits(bits: u32, start: u32) -> u32 {
     return bits & ~(bits + (1u << start));
 }
 
+// The node of the run that begins at `start`.
+fn run_node(word: u32, start: u32) -> u32 {
+    return 16u * word + start / 2u;
+}
+
 // The node of the run that holds a set bit.
 fn node_at(word: u32, bits: u32, bit: u32) -> u32 {
-    return 16u * word + firstLeadingBit(run_starts(bits) & (0xffffffffu >> (31u - bit))) / 2u;
+    return run_node(word, firstLeadingBit(run_starts(bits) & (0xffffffffu >> (31u - bit))));
 }
 
 // Follows parents to a root, halving the path. merge.wgsl says why this is safe beside other invocations.
@@ -131,7 +136,7 @@ fn find_root(start: u32) -> u32 {
 
 // (x, y, w, h) of the component whose root is the first of some runs, or zeros if that run is no root.
 fn component_box(word: u32, starts: u32) -> vec4<u32> {
-    let node = 16u * word + firstTrailingBit(starts) / 2u;
+    let node = run_node(word, firstTrailingBit(starts));
     if atomicLoad(&parents[node]) != node {
         return vec4(0u);
     }

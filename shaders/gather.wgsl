@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let word = mask_start(id.y, id.z) + id.x;
     for (var starts = run_starts(atomicLoad(&masks[word])); starts != 0u; starts &= starts - 1u) {
-        let node = 16u * word + firstTrailingBit(starts) / 2u;
+        let node = run_node(word, firstTrailingBit(starts));
         let root = find_root(node);
         if root != node {
             atomicMin(&extents[root].left, atomicLoad(&extents[node].left));

@@ -48,7 +48,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let column = id.x % params.row_words;
     for (var starts = run_starts(bits); starts != 0u; starts &= starts - 1u) {
         let start = firstTrailingBit(starts);
-        let node = 16u * word + start / 2u;
+        let node = run_node(word, start);
         let run = run_bits(bits, start);
         // These two are 0 unless the run reaches that end of its word.
         let to_left = run << 31u;

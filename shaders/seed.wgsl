@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let bits = atomicLoad(&masks[word]);
     for (var starts = run_starts(bits); starts != 0u; starts &= starts - 1u) {
         let start = firstTrailingBit(starts);
-        let node = 16u * word + start / 2u;
+        let node = run_node(word, start);
         let origin = word_origin(word);
         atomicStore(&parents[node], node);
         atomicStore(&extents[node].left, origin.x + start);

@@ -1,8 +1,8 @@
 //! Finds the welding zone and the spatters in thermal frames, on the GPU or the CPU, bit for bit alike.
 //!
-//! [`Settings`] are what the user chose. A [`NoiseProfile`] and a [`RangeScan`] learn about one recording, and all three make
-//! its [`Plan`]. A [`Detector`] runs a plan over batches of frames, and each [`Detection`] gives a row of [`Features`].
-//! A [`Calibration`] finds the settings for a camera, and a [`Tracker`] links spatters from frame to frame.
+//! [`Settings`] are what the user chose. A [`NoiseProfile`] and a [`RangeScan`] learn about one recording, and all
+//! three make its [`Plan`]. A [`Detector`] runs a plan over batches of frames, and each [`Detection`] gives a row of
+//! [`Features`]. A [`Calibration`] finds the settings for a camera, and a [`Tracker`] links spatters into tracks.
 
 // Imports flow one way. `method` needs none of the other folders. `cpu`, `gpu` and `tracking` need only `method`.
 // `sensor` needs `cpu` too, on which calibration runs its trials.

@@ -98,7 +98,8 @@ impl Cpu {
         lap("screen");
         let zone = select_zone(plan, labeller.take_boxes(mask));
         lap("zone");
-        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, rises.as_ref(), frame.words, zone, mask));
+        let rises = rises.as_ref();
+        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, rises, frame.words, zone, mask));
         lap("filter");
         let found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
         lap("spatters");

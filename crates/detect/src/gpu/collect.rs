@@ -16,7 +16,7 @@ pub(super) struct Finished<'a> {
     pub readback: &'a wgpu::Buffer,
 }
 
-/// Adds a submission's detections. If its spatters overflowed, it adds none, and breaks with the capacity that it needs.
+/// Adds a submission's detections. If its spatters overflowed, it breaks with the capacity that they need instead.
 pub(super) fn collect(
     Finished { frames, capacity, readback }: Finished<'_>,
     detections: &mut Vec<Detection>,

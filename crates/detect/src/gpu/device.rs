@@ -8,7 +8,7 @@ use futures_channel::oneshot;
 use super::adapter::Adapter;
 use crate::{Error, Result};
 
-/// The sleep between looks at a busy device. It is short beside the later submissions that the device has to go on with.
+/// The sleep between looks at a busy device. Meanwhile, the device has later submissions to go on with.
 const POLL_INTERVAL: Duration = Duration::from_micros(50);
 
 pub(super) fn failed(cause: impl ToString) -> Error {
@@ -60,15 +60,17 @@ impl Device {
         }
     }
 
-    /// Waits for a mapping, or for the device to fail. `is_last` says that nothing was submitted after the buffer's use.
+    /// Waits for a mapping, or for the device to fail.
+    /// `is_last` says that nothing was submitted after the buffer's use.
     pub async fn wait(&self, Mapping(mut mapping): Mapping, is_last: bool) -> Result<()> {
         // A browser polls by itself, and rejects the mappings of a lost device.
         if cfg!(target_arch = "wasm32") {
             return mapping.await.map_err(failed)?.map_err(failed);
         }
         loop {
-            // `wgpu::Device::poll` panics if the driver reports a loss, and the instance's poll only calls our callback.
-            // But that can block only until all submissions are done, which would leave the device idle before the last.
+            // `wgpu::Device::poll` panics if the driver reports a loss, whereas the instance's poll only calls the
+            // loss callback. It cannot block for one submission, though, only for all. That would leave the device
+            // idle, so it blocks only for the last.
             self.adapter.instance.poll_all(is_last);
             // A lost device's mappings may never complete.
             self.check()?;

@@ -1,7 +1,8 @@
 //! The test that lets a threshold come close to the noise, for either back end's boxes.
 //!
 //! The four filters each see one line of pixels, so near the noise they pass single bright pixels, cut a slanting seam
-//! into beads, and break a wide, faint spot into islands. A mean over a box, against boxes all round it, does none of that.
+//! into beads, and break a wide, faint spot into islands. A mean over a box, against boxes all round it, does
+//! none of that.
 
 use std::cmp::Reverse;
 

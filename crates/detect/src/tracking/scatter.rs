@@ -20,7 +20,8 @@ const SPREAD_PER_MISSED_FRAME: f32 = 0.4;
 /// At this many pixels a frame, the spread is doubled.
 const DOUBLING_SPEED: f32 = 20.0;
 
-/// The mean squared miss of a slow, old flight that was just seen. It is learnt, since it follows the spots' size and noise.
+/// The mean squared miss of a slow, old flight that was just seen. It is learnt, since it follows the
+/// spots' size and noise.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scatter(f32);
 
