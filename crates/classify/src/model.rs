@@ -163,7 +163,7 @@ impl Model {
         let (input, defects) = (self.card.input(windows)?, self.card.defects.len());
         let mut means = vec![0.0; windows.len() * defects];
         for net in self.nets.iter() {
-            let logits = net.forward(&input, &mut Pass::default())?.flatten_all()?.to_vec1::<f32>()?;
+            let logits = net.forward(&input, &mut Pass::Inference)?.flatten_all()?.to_vec1::<f32>()?;
             for (mean, logit) in means.iter_mut().zip(logits) {
                 *mean += 1.0 / (1.0 + (-f64::from(logit)).exp()) / self.nets.len() as f64;
             }

@@ -1,9 +1,12 @@
 use candle_core::{Result, Tensor};
 
-use super::layers::{ConvBlock, Filters, Linear, Start};
+use super::convolution::{ConvBlock, Norm, PUBLISHED_STEM, Sequence};
+use super::layers::{Linear, Start};
 use super::{Net, Pass, Sizes, Weights};
 
+// These are the paper's.
 const DROPOUT: f64 = 0.3;
+const HIDDEN_WIDTHS: [usize; 3] = [512, 256, 128];
 
 /// Three convolutions, each with a max-pool; the mean over time; a deep head.
 pub(super) struct Cnn {
@@ -14,15 +17,23 @@ pub(super) struct Cnn {
 
 impl Cnn {
     pub fn new(sizes: Sizes, weights: &mut dyn Weights) -> Result<Self> {
-        let (mut shape, mut stem) = ((sizes.frames, sizes.channels), Vec::new());
-        for (index, filters) in [Filters(64, 7, 1), Filters(128, 5, 1), Filters(256, 3, 1)].into_iter().enumerate() {
-            stem.push(ConvBlock::new(weights, &format!("stem.{index}"), shape, filters, Start::WithoutBias, true)?);
-            shape = (shape.0 / 2, filters.0);
+        let mut sequence = Sequence { steps: sizes.frames, channels: sizes.channels };
+        let mut stem = Vec::new();
+        for (index, &filters) in PUBLISHED_STEM.iter().enumerate() {
+            let name = format!("stem.{index}");
+            let block = ConvBlock::new(weights, &name, sequence, filters, Start::WithoutBias, Norm::Batch)?;
+            // The max-pool halves the steps.
+            sequence = Sequence { steps: block.output.steps / 2, ..block.output };
+            stem.push(block);
         }
-        let hidden = ([256, 512, 256, 128].windows(2).enumerate())
-            .map(|(index, pair)| Linear::new(weights, &format!("head.{index}"), pair[0], pair[1]))
-            .collect::<Result<_>>()?;
-        Ok(Self { stem, hidden, output: Linear::new(weights, "head.3", 128, sizes.outputs)? })
+        let mut inputs = sequence.channels;
+        let mut hidden = Vec::new();
+        for (index, width) in HIDDEN_WIDTHS.into_iter().enumerate() {
+            hidden.push(Linear::new(weights, &format!("head.{index}"), inputs, width)?);
+            inputs = width;
+        }
+        let output = Linear::new(weights, &format!("head.{}", hidden.len()), inputs, sizes.outputs)?;
+        Ok(Self { stem, hidden, output })
     }
 }
 
@@ -41,7 +52,7 @@ impl Net for Cnn {
         }
         x = x.mean(1)?;
         for layer in &self.hidden {
-            x = layer.gated(&x, pass.relu(DROPOUT))?;
+            x = layer.activated(&x, pass.relu_and_dropout(DROPOUT))?;
         }
         self.output.forward(&x)
     }

@@ -1,14 +1,19 @@
-//! Layers on `(batch, steps, channels)`, which start as PyTorch's do.
+//! Layers on `(batch, steps, channels)`.
 
-use candle_core::{Device, Result, Tensor};
+use candle_core::{Result, Tensor};
 
+use super::pass::Update;
 use super::{Init, Pass, Weights};
-use crate::ops::{self, Gate};
+use crate::ops::{self, Activation};
 
+/// How a new linear layer's weights are drawn.
 #[derive(Clone, Copy)]
 pub(super) enum Start {
+    /// As PyTorch's `Linear` and `Conv1d` draw them.
     Usual,
+    /// The same, but the bias stays 0 and is not saved.
     WithoutBias,
+    /// Xavier-uniform, with the usual bias.
     Xavier,
 }
 
@@ -30,67 +35,24 @@ impl Linear {
         outputs: usize,
     ) -> Result<Self> {
         let usual = Init::Uniform((inputs as f64).sqrt().recip());
-        let xavier = Init::Uniform((6.0 / (inputs + outputs) as f64).sqrt());
-        let init = if matches!(start, Start::Xavier) { xavier } else { usual };
+        let init = match start {
+            Start::Usual | Start::WithoutBias => usual,
+            Start::Xavier => Init::Uniform((6.0 / (inputs + outputs) as f64).sqrt()),
+        };
         let weight = weights.get(&format!("{name}.weight"), &[outputs, inputs], init)?;
         let bias = match start {
             Start::WithoutBias => Tensor::zeros(outputs, weight.dtype(), weight.device())?,
-            _ => weights.get(&format!("{name}.bias"), &[outputs], usual)?,
+            Start::Usual | Start::Xavier => weights.get(&format!("{name}.bias"), &[outputs], usual)?,
         };
         Ok(Self { weight, bias })
     }
 
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
-        self.gated(x, Gate::default())
+        self.activated(x, Activation::IDENTITY)
     }
 
-    pub fn gated(&self, x: &Tensor, gate: Gate) -> Result<Tensor> {
-        ops::dense(x, &self.weight, &self.bias, gate)
-    }
-}
-
-/// The channels, taps and stride of a convolution.
-#[derive(Clone, Copy)]
-pub(super) struct Filters(pub usize, pub usize, pub usize);
-
-/// A convolution over time with zero padding, an optional batch norm, ReLU and dropout.
-pub(super) struct ConvBlock {
-    /// For each output step, the padded steps under its taps.
-    taps: Tensor,
-    padding: [usize; 2],
-    linear: Linear,
-    norm: Option<BatchNorm>,
-    pub steps: usize,
-}
-
-impl ConvBlock {
-    pub fn new(
-        weights: &mut dyn Weights,
-        name: &str,
-        (steps, inputs): (usize, usize),
-        Filters(channels, taps, stride): Filters,
-        start: Start,
-        batch_norm: bool,
-    ) -> Result<Self> {
-        let outputs = steps.div_ceil(stride);
-        let padding = ((outputs - 1) * stride + taps).saturating_sub(steps);
-        let under_taps = (0..outputs).flat_map(|step| (0..taps).map(move |tap| (step * stride + tap) as u32));
-        Ok(Self {
-            taps: Tensor::from_iter(under_taps, &Device::Cpu)?,
-            padding: [padding / 2, padding - padding / 2],
-            linear: Linear::starting(start, weights, &format!("{name}.conv"), taps * inputs, channels)?,
-            norm: batch_norm.then(|| BatchNorm::new(weights, &format!("{name}.norm"), channels)).transpose()?,
-            steps: outputs,
-        })
-    }
-
-    pub fn forward(&self, x: &Tensor, dropout: f64, pass: &mut Pass) -> Result<Tensor> {
-        let padded = x.pad_with_zeros(1, self.padding[0], self.padding[1])?.contiguous()?;
-        let unfolded = padded.index_select(&self.taps, 1)?.reshape((x.dim(0)?, self.steps, ()))?;
-        match &self.norm {
-            Some(norm) => pass.relu(dropout).apply(&norm.forward(&self.linear.forward(&unfolded)?, pass)?),
-            None => self.linear.gated(&unfolded, pass.relu(dropout)),
-        }
+    pub fn activated(&self, x: &Tensor, activation: Activation) -> Result<Tensor> {
+        ops::dense(x, &self.weight, &self.bias, activation)
     }
 }
 
@@ -120,6 +82,7 @@ pub(super) struct BatchNorm {
 }
 
 impl BatchNorm {
+    /// PyTorch's default, which the paper's nets use.
     const MOMENTUM: f64 = 0.1;
 
     pub fn new(weights: &mut dyn Weights, name: &str, channels: usize) -> Result<Self> {
@@ -131,17 +94,18 @@ impl BatchNorm {
     }
 
     pub fn forward(&self, x: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        let (normed, [mean, variance]) = match pass.seed {
-            Some(_) => ops::batch_norm(x, &self.affine.weight, &self.affine.bias)?,
-            None => {
-                let scale = (&self.affine.weight / (&self.variance + ops::EPSILON)?.sqrt()?)?;
-                return x.broadcast_mul(&scale)?.broadcast_add(&(&self.affine.bias - (&self.mean * &scale)?)?);
-            }
-        };
-        for (running, new) in [(&self.mean, mean), (&self.variance, variance)] {
-            let blended = ((running.detach() * (1.0 - Self::MOMENTUM))? + (new * Self::MOMENTUM)?)?;
-            pass.updates.push((running.clone(), blended));
+        let Pass::Training { updates, .. } = pass else { return self.by_running_statistics(x) };
+        let normed = ops::batch_norm(x, &self.affine.weight, &self.affine.bias)?;
+        for (running, new) in [(&self.mean, normed.mean), (&self.variance, normed.unbiased_variance)] {
+            let value = ((running.detach() * (1.0 - Self::MOMENTUM))? + (new * Self::MOMENTUM)?)?;
+            updates.push(Update { statistic: running.clone(), value });
         }
-        Ok(normed)
+        Ok(normed.output)
+    }
+
+    fn by_running_statistics(&self, x: &Tensor) -> Result<Tensor> {
+        let scale = (&self.affine.weight / (&self.variance + ops::EPSILON)?.sqrt()?)?;
+        let shift = (&self.affine.bias - (&self.mean * &scale)?)?;
+        x.broadcast_mul(&scale)?.broadcast_add(&shift)
     }
 }

@@ -2,22 +2,29 @@ use candle_core::{Result, Tensor};
 
 use super::layers::Linear;
 use super::{Init, Net, Pass, Sizes, Weights};
-use crate::ops::{self, Gate};
+use crate::ops::{self, Activation};
 
+// These are the paper's.
 const WIDTH: usize = 128;
 const LAYERS: usize = 4;
 
 /// Four bidirectional layers, and a linear one on the last step's output.
 pub(super) struct Lstm {
-    layers: Vec<[Direction; 2]>,
+    layers: Vec<Layer>,
     output: Linear,
+}
+
+struct Layer {
+    forward: Direction,
+    backward: Direction,
 }
 
 struct Direction {
     /// Over a step's input and the last output, side by side.
     weight: Tensor,
-    /// PyTorch keeps two, and so moves their sum twice as fast.
-    biases: [Tensor; 2],
+    /// Only the sum of the two biases counts. PyTorch keeps both, so training moves that sum twice as fast.
+    input_bias: Tensor,
+    hidden_bias: Tensor,
 }
 
 impl Direction {
@@ -26,18 +33,19 @@ impl Direction {
         let mut get = |part: &str, shape: &[usize]| weights.get(&format!("{name}.{part}"), shape, init);
         Ok(Self {
             weight: get("weight", &[4 * WIDTH, inputs + WIDTH])?,
-            biases: [get("input_bias", &[4 * WIDTH])?, get("hidden_bias", &[4 * WIDTH])?],
+            input_bias: get("input_bias", &[4 * WIDTH])?,
+            hidden_bias: get("hidden_bias", &[4 * WIDTH])?,
         })
     }
 
     /// The output after each step. Steps stay apart, since slicing one tensor would make the backward pass quadratic.
     fn run<'a>(&self, batch: usize, steps: impl Iterator<Item = &'a Vec<Tensor>>) -> Result<Vec<Tensor>> {
-        let bias = (&self.biases[0] + &self.biases[1])?;
+        let bias = (&self.input_bias + &self.hidden_bias)?;
         let mut state = Tensor::zeros((batch, 2 * WIDTH), bias.dtype(), bias.device())?;
         let mut output = state.narrow(1, 0, WIDTH)?.contiguous()?;
         let step = |inputs: &Vec<Tensor>| {
             let joined = Tensor::cat(&inputs.iter().chain([&output]).collect::<Vec<_>>(), 1)?;
-            state = ops::lstm_cell(&ops::dense(&joined, &self.weight, &bias, Gate::default())?, &state)?;
+            state = ops::lstm_cell(&ops::dense(&joined, &self.weight, &bias, Activation::IDENTITY)?, &state)?;
             output = state.narrow(1, 0, WIDTH)?.contiguous()?;
             Ok(output.clone())
         };
@@ -50,7 +58,7 @@ impl Lstm {
         let layer = |index: usize| {
             let inputs = if index == 0 { sizes.channels } else { 2 * WIDTH };
             let mut direction = |way: &str| Direction::new(weights, &format!("lstm.{index}.{way}"), inputs);
-            Ok([direction("forward")?, direction("backward")?])
+            Ok(Layer { forward: direction("forward")?, backward: direction("backward")? })
         };
         let layers = (0..LAYERS).map(layer).collect::<Result<_>>()?;
         Ok(Self { layers, output: Linear::new(weights, "head.0", 2 * WIDTH, sizes.outputs)? })
@@ -61,13 +69,16 @@ impl Net for Lstm {
     fn forward(&self, windows: &Tensor, _: &mut Pass) -> Result<Tensor> {
         let (batch, frames, _) = windows.dims3()?;
         let step = |frame| Ok(vec![windows.get_on_dim(1, frame)?.contiguous()?]);
+        // Each step's input, as the parts that a layer joins side by side.
         let mut steps: Vec<Vec<Tensor>> = (0..frames).map(step).collect::<Result<_>>()?;
-        for (index, [forward, backward]) in self.layers.iter().enumerate() {
+        for (index, layer) in self.layers.iter().enumerate() {
             // Only the last step is read, and the top layer's backward direction starts there.
             let needed = if index + 1 == LAYERS { 1 } else { frames };
-            let (ahead, behind) =
-                (forward.run(batch, steps.iter())?, backward.run(batch, steps.iter().rev().take(needed))?);
-            steps = ahead.into_iter().rev().zip(behind).rev().map(|(ahead, behind)| vec![ahead, behind]).collect();
+            let ahead = layer.forward.run(batch, steps.iter())?;
+            let mut behind = layer.backward.run(batch, steps.iter().rev().take(needed))?;
+            behind.reverse();
+            let ahead = ahead.into_iter().skip(frames - needed);
+            steps = ahead.zip(behind).map(|(ahead, behind)| vec![ahead, behind]).collect();
         }
         self.output.forward(&Tensor::cat(&steps[0], 1)?)
     }

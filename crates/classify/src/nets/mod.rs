@@ -1,9 +1,14 @@
 //! The networks. One definition of each serves training and inference.
+//!
+//! New weights are drawn in the order in which a net asks for them, so that order decides a trained model's bytes.
 
 mod cnn;
+mod convolution;
+mod encoder;
 mod layers;
 mod lstm;
 mod mlp;
+mod pass;
 mod transformer;
 
 use std::fmt;
@@ -12,8 +17,8 @@ use std::str::FromStr;
 use candle_core::{Result, Tensor};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::pass::Pass;
 use self::transformer::{Plan, Transformer};
-use crate::ops::{Dropout, Gate};
 
 /// Which network a model is built on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,13 +41,24 @@ pub enum Architecture {
 impl Architecture {
     /// Every network, with its name.
     pub const ALL: [(Self, &str); 6] = [
-        (Self::Compact, "compact"),
-        (Self::CnnTransformer, "cnn-transformer"),
-        (Self::Transformer, "transformer"),
-        (Self::Cnn, "cnn"),
-        (Self::Lstm, "lstm"),
-        (Self::Mlp, "mlp"),
+        (Self::Compact, Self::Compact.name()),
+        (Self::CnnTransformer, Self::CnnTransformer.name()),
+        (Self::Transformer, Self::Transformer.name()),
+        (Self::Cnn, Self::Cnn.name()),
+        (Self::Lstm, Self::Lstm.name()),
+        (Self::Mlp, Self::Mlp.name()),
     ];
+
+    const fn name(self) -> &'static str {
+        match self {
+            Self::Compact => "compact",
+            Self::CnnTransformer => "cnn-transformer",
+            Self::Transformer => "transformer",
+            Self::Cnn => "cnn",
+            Self::Lstm => "lstm",
+            Self::Mlp => "mlp",
+        }
+    }
 
     pub(crate) fn build(self, sizes: Sizes, weights: &mut dyn Weights) -> Result<Box<dyn Net>> {
         Ok(match self {
@@ -58,7 +74,7 @@ impl Architecture {
 
 impl fmt::Display for Architecture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::ALL[*self as usize].1)
+        f.pad(self.name())
     }
 }
 
@@ -102,29 +118,5 @@ pub(crate) trait Weights {
     /// A tensor that is neither trained nor saved, in the type of the others.
     fn constant(&self, tensor: Tensor) -> Result<Tensor> {
         tensor.to_dtype(candle_core::DType::F32)
-    }
-}
-
-/// One run through a net. The default is inference.
-#[derive(Default)]
-pub(crate) struct Pass {
-    /// In training, where the next dropout mask comes from.
-    pub seed: Option<u32>,
-    /// In training, each running statistic with its new value.
-    pub updates: Vec<(Tensor, Tensor)>,
-}
-
-impl Pass {
-    fn dropout(&mut self, rate: f64) -> Dropout {
-        self.seed = self.seed.map(|seed| seed.wrapping_mul(747_796_405).wrapping_add(2_891_336_453));
-        self.seed.map_or_else(Dropout::default, |seed| Dropout { rate, seed })
-    }
-
-    fn drop_only(&mut self, rate: f64) -> Gate {
-        Gate { relu: false, dropout: self.dropout(rate) }
-    }
-
-    fn relu(&mut self, rate: f64) -> Gate {
-        Gate { relu: true, dropout: self.dropout(rate) }
     }
 }

@@ -2,15 +2,20 @@
 
 use candle_core::{Device, Result, Tensor};
 
-use super::layers::{Affine, ConvBlock, Filters, Linear, Start};
+use super::convolution::{ConvBlock, Filters, Norm, PUBLISHED_STEM, Sequence};
+use super::encoder::EncoderLayer;
+use super::layers::{Linear, Start};
 use super::{Net, Pass, Sizes, Weights};
 use crate::ops;
 
+/// The paper's, which the compact net keeps.
 const DROPOUT: f64 = 0.1;
+/// The usual base of the wavelengths of sinusoidal positions, and the paper's.
+const WAVELENGTH_BASE: f64 = 10_000.0;
 
 pub(super) struct Plan {
     stem: &'static [Filters],
-    batch_norm: bool,
+    stem_norm: Norm,
     /// The steps that an adaptive average pool makes of the stem's.
     tokens: Option<usize>,
     width: usize,
@@ -19,19 +24,13 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub const PUBLISHED: Self = Self {
-        stem: &[Filters(64, 7, 1), Filters(128, 5, 1), Filters(256, 3, 1)],
-        batch_norm: true,
-        tokens: Some(100),
-        width: 256,
-        heads: 8,
-        layers: 3,
-    };
+    pub const PUBLISHED: Self =
+        Self { stem: PUBLISHED_STEM, stem_norm: Norm::Batch, tokens: Some(100), width: 256, heads: 8, layers: 3 };
     pub const WITHOUT_STEM: Self = Self { stem: &[], tokens: None, ..Self::PUBLISHED };
     /// Strides cut a window to an eighth of its steps before attention, which is what makes it cheap.
     pub const COMPACT: Self = Self {
-        stem: &[Filters(16, 4, 2), Filters(32, 4, 4)],
-        batch_norm: false,
+        stem: &[Filters { channels: 16, taps: 4, stride: 2 }, Filters { channels: 32, taps: 4, stride: 4 }],
+        stem_norm: Norm::None,
         tokens: None,
         width: 32,
         heads: 2,
@@ -39,60 +38,54 @@ impl Plan {
     };
 }
 
-struct EncoderLayer {
-    qkv: Linear,
-    mix: Linear,
-    attended: Affine,
-    widen: Linear,
-    narrow: Linear,
-    fed: Affine,
-}
-
 pub(super) struct Transformer {
     stem: Vec<ConvBlock>,
     resample: Option<Tensor>,
     embed: Linear,
     positions: Tensor,
-    heads: usize,
     encoder: Vec<EncoderLayer>,
-    score: [Linear; 2],
-    head: [Linear; 2],
+    score_hidden: Linear,
+    score_output: Linear,
+    head_hidden: Linear,
+    head_output: Linear,
 }
 
 impl Transformer {
     pub fn new(plan: &Plan, sizes: Sizes, weights: &mut dyn Weights) -> Result<Self> {
-        let (mut steps, mut channels, width) = (sizes.frames, sizes.channels, plan.width);
+        let mut sequence = Sequence { steps: sizes.frames, channels: sizes.channels };
         let mut stem = Vec::new();
         for (index, &filters) in plan.stem.iter().enumerate() {
             let name = format!("stem.{index}");
-            let block = ConvBlock::new(weights, &name, (steps, channels), filters, Start::Usual, plan.batch_norm)?;
-            (steps, channels) = (block.steps, filters.0);
+            let block = ConvBlock::new(weights, &name, sequence, filters, Start::Usual, plan.stem_norm)?;
+            sequence = block.output;
             stem.push(block);
         }
+        let Sequence { steps, channels } = sequence;
+        let width = plan.width;
+        // The paper draws only its plain transformer's weights by Xavier's rule.
         let start = if stem.is_empty() { Start::Xavier } else { Start::Usual };
-        let layer = |index: usize| {
-            let name = |part: &str| format!("encoder.{index}.{part}");
-            Ok(EncoderLayer {
-                qkv: Linear::starting(Start::Xavier, weights, &name("qkv"), width, 3 * width)?,
-                mix: Linear::starting(start, weights, &name("mix"), width, width)?,
-                attended: Affine::new(weights, &name("attended"), width)?,
-                widen: Linear::starting(start, weights, &name("widen"), width, 2 * width)?,
-                narrow: Linear::starting(start, weights, &name("narrow"), 2 * width, width)?,
-                fed: Affine::new(weights, &name("fed"), width)?,
-            })
-        };
+        let layer = |index| EncoderLayer::new(weights, &format!("encoder.{index}"), width, plan.heads, start);
         let encoder = (0..plan.layers).map(layer).collect::<Result<_>>()?;
         let mut linear = |name, inputs, outputs| Linear::starting(start, weights, name, inputs, outputs);
         Ok(Self {
             embed: linear("embed", channels, width)?,
-            score: [linear("score.0", width, width / 2)?, linear("score.1", width / 2, 1)?],
-            head: [linear("head.0", width, width / 2)?, linear("head.1", width / 2, sizes.outputs)?],
+            score_hidden: linear("score.0", width, width / 2)?,
+            score_output: linear("score.1", width / 2, 1)?,
+            head_hidden: linear("head.0", width, width / 2)?,
+            head_output: linear("head.1", width / 2, sizes.outputs)?,
             resample: plan.tokens.map(|tokens| weights.constant(adaptive_pool(steps, tokens)?)).transpose()?,
             positions: weights.constant(sinusoids(plan.tokens.unwrap_or(steps), width)?)?,
-            heads: plan.heads,
             stem,
             encoder,
         })
+    }
+
+    /// The mean over steps, weighted by a softmax of their scores.
+    fn attention_pool(&self, x: &Tensor) -> Result<Tensor> {
+        let scores = self.score_output.forward(&ops::tanh(&self.score_hidden.forward(x)?)?)?.t()?;
+        // The softmax is spelt out, since candle's fused one drops gradients.
+        let shares = scores.broadcast_sub(&scores.detach().max_keepdim(2)?)?.exp()?;
+        ops::mix_steps(&shares.broadcast_div(&shares.sum_keepdim(2)?)?, x)?.squeeze(1)
     }
 }
 
@@ -102,25 +95,20 @@ impl Net for Transformer {
         for block in &self.stem {
             x = block.forward(&x, DROPOUT, pass)?;
         }
-        // Averaging steps commutes with the embedding, which is cheaper on the fewer steps before it.
+        // The paper pools and then embeds. The result is the same this way, and 64 steps cost less to embed than 100.
         x = self.embed.forward(&x)?;
         if let Some(resample) = &self.resample {
             x = ops::mix_steps(&resample.broadcast_left(x.dim(0)?)?, &x)?;
         }
         x = x.broadcast_add(&self.positions)?;
         if self.stem.is_empty() {
-            x = pass.drop_only(DROPOUT).apply(&x)?;
+            x = pass.dropout_alone(DROPOUT).apply(&x)?;
         }
         for layer in &self.encoder {
-            let attended = ops::attention(&layer.qkv.forward(&x)?, self.heads, pass.dropout(DROPOUT))?;
-            x = layer.attended.layer_norm(&(x + layer.mix.gated(&attended, pass.drop_only(DROPOUT))?)?)?;
-            let widened = layer.widen.gated(&x, pass.relu(DROPOUT))?;
-            x = layer.fed.layer_norm(&(x + layer.narrow.gated(&widened, pass.drop_only(DROPOUT))?)?)?;
+            x = layer.forward(&x, DROPOUT, pass)?;
         }
-        let scores = self.score[1].forward(&ops::tanh(&self.score[0].forward(&x)?)?)?.t()?;
-        let shares = scores.broadcast_sub(&scores.detach().max_keepdim(2)?)?.exp()?;
-        let pooled = ops::mix_steps(&shares.broadcast_div(&shares.sum_keepdim(2)?)?, &x)?.squeeze(1)?;
-        self.head[1].forward(&self.head[0].gated(&pooled, pass.relu(DROPOUT))?)
+        let pooled = self.attention_pool(&x)?;
+        self.head_output.forward(&self.head_hidden.activated(&pooled, pass.relu_and_dropout(DROPOUT))?)
     }
 }
 
@@ -133,10 +121,14 @@ fn adaptive_pool(steps: usize, tokens: usize) -> Result<Tensor> {
     Tensor::from_iter(shares, &Device::Cpu)?.reshape((tokens, steps))
 }
 
+/// Each step's position, as pairs of a sine and a cosine of ever longer wavelengths.
 fn sinusoids(steps: usize, width: usize) -> Result<Tensor> {
-    let waves = (0..steps * width / 2).flat_map(|pair| {
-        let angle = (2 * pair / width) as f64 / 10_000f64.powf((2 * pair % width) as f64 / width as f64);
-        <[f64; 2]>::from(angle.sin_cos())
+    let waves = (0..steps).flat_map(|step| {
+        (0..width).step_by(2).flat_map(move |channel| {
+            let angle = step as f64 / WAVELENGTH_BASE.powf(channel as f64 / width as f64);
+            let (sine, cosine) = angle.sin_cos();
+            [sine, cosine]
+        })
     });
     Tensor::from_iter(waves, &Device::Cpu)?.reshape((steps, width))
 }
@@ -172,7 +164,7 @@ mod tests {
         let net = Transformer::new(&Plan::PUBLISHED, Sizes { frames: 64, channels: 4, outputs: 4 }, &mut Noise)?;
         let windows =
             noise("windows", &[2, 64, 4])?.broadcast_mul(&Tensor::new(&[[[1f32]], [[30.0]]], &Device::Cpu)?)?;
-        let logits = net.forward(&windows, &mut Pass::default())?.flatten_all()?.to_vec1::<f32>()?;
+        let logits = net.forward(&windows, &mut Pass::Inference)?.flatten_all()?.to_vec1::<f32>()?;
         for (ours, theirs) in logits.into_iter().zip(PYTORCH.as_flattened()) {
             assert!((f64::from(ours) - theirs).abs() < 1e-4, "{ours} is not {theirs}");
         }

@@ -2,17 +2,26 @@ use candle_core::{D, Result, Tensor, bail};
 
 use super::{EPSILON, Kernel, Real, apply};
 
+/// A batch after its norm, with what the running statistics need.
+pub(crate) struct Normed {
+    pub output: Tensor,
+    pub mean: Tensor,
+    pub unbiased_variance: Tensor,
+}
+
 /// Normalises each channel of the last dimension by the batch's own statistics, then scales and shifts it.
-/// Also gives each channel's mean and unbiased variance.
-pub(crate) fn batch_norm(x: &Tensor, weight: &Tensor, bias: &Tensor) -> Result<(Tensor, [Tensor; 2])> {
+pub(crate) fn batch_norm(x: &Tensor, weight: &Tensor, bias: &Tensor) -> Result<Normed> {
     let channels = x.dim(D::Minus1)?;
     if weight.dims() != [channels] || bias.dims() != [channels] {
         bail!("batch norm: input {:?} and weight {:?} do not fit", x.shape(), weight.shape());
     }
     let (plain, rows) = (x.detach(), (x.elem_count() / channels) as f64);
-    let moments = apply(Moments(channels), [&plain, &plain, &plain], (2, channels))?;
-    let normed = apply(BatchNorm, [x, weight, bias], x.shape())?;
-    Ok((normed, [moments.get(0)?, (moments.get(1)? * (rows / (rows - 1.0).max(1.0)))?]))
+    let moments = apply(Moments { channels }, [&plain, &plain, &plain], (2, channels))?;
+    Ok(Normed {
+        output: apply(BatchNorm, [x, weight, bias], x.shape())?,
+        mean: moments.get(0)?,
+        unbiased_variance: (moments.get(1)? * (rows / (rows - 1.0).max(1.0)))?,
+    })
 }
 
 /// Each channel's mean of `term(a, b, centre)`.
@@ -42,14 +51,17 @@ fn means_and_factors<T: Real>(x: &[T], channels: usize) -> [Vec<T>; 2] {
     [means, variances.into_iter().map(|variance| (variance + T::from_f64(EPSILON)).sqrt().recip()).collect()]
 }
 
-struct Moments(usize);
+/// A row of means and a row of variances.
+struct Moments {
+    channels: usize,
+}
 
 impl Kernel for Moments {
     const NAME: &'static str = "moments";
 
     #[inline(always)]
     fn forward<T: Real>(&self, [x, ..]: [&[T]; 3]) -> Vec<T> {
-        moments(x, self.0).concat()
+        moments(x, self.channels).concat()
     }
 
     fn backward<T: Real>(&self, _: [&[T]; 3], _: &[T], _: &[T]) -> [Vec<T>; 3] {

@@ -1,21 +1,25 @@
 use candle_core::{D, Result, Tensor, bail};
 
 use super::matrix::Matrix;
-use super::{Gate, Kernel, Real, apply, with_last};
+use super::{Activation, Kernel, Real, apply, with_last};
 
-/// `gate(x * weight^T + bias)` over the last dimension.
-pub(crate) fn dense(x: &Tensor, weight: &Tensor, bias: &Tensor, gate: Gate) -> Result<Tensor> {
+/// `activation(x * weight^T + bias)` over the last dimension.
+pub(crate) fn dense(x: &Tensor, weight: &Tensor, bias: &Tensor, activation: Activation) -> Result<Tensor> {
     let (outputs, inputs) = weight.dims2()?;
     if x.dim(D::Minus1)? != inputs || bias.dims() != [outputs] {
         bail!("dense: input {:?}, weight {:?} and bias {:?} do not fit", x.shape(), weight.shape(), bias.shape());
     }
-    apply(Dense { inputs, outputs, gate, input_needs_grad: x.track_op() }, [x, weight, bias], with_last(x, outputs))
+    apply(
+        Dense { inputs, outputs, activation, input_needs_grad: x.track_op() },
+        [x, weight, bias],
+        with_last(x, outputs),
+    )
 }
 
 struct Dense {
     inputs: usize,
     outputs: usize,
-    gate: Gate,
+    activation: Activation,
     input_needs_grad: bool,
 }
 
@@ -28,18 +32,18 @@ impl Kernel for Dense {
         for row in y.chunks_exact_mut(self.outputs) {
             row.iter_mut().zip(bias).for_each(|(y, &bias)| *y += bias);
         }
-        self.gate.pass(&mut y);
+        self.activation.apply_in_place(&mut y);
         y
     }
 
     #[inline(always)]
     fn backward<T: Real>(&self, [x, weight, _]: [&[T]; 3], output: &[T], grad: &[T]) -> [Vec<T>; 3] {
-        let gated;
-        let grad = if self.gate.is_open() {
+        let grad_before_activation;
+        let grad = if self.activation.is_identity() {
             grad
         } else {
-            gated = self.gate.pass_back(output, grad);
-            &gated
+            grad_before_activation = self.activation.input_grad(output, grad);
+            &grad_before_activation
         };
         let mut bias_grad = vec![T::zero(); self.outputs];
         for row in grad.chunks_exact(self.outputs) {

@@ -40,7 +40,9 @@ impl Kernel for LayerNorm {
     #[inline(always)]
     fn backward<T: Real>(&self, [x, weight, _]: [&[T]; 3], _: &[T], grad: &[T]) -> [Vec<T>; 3] {
         let width = weight.len();
-        let [mut weight_grad, mut bias_grad, mut scaled] = [(); 3].map(|()| vec![T::zero(); width]);
+        let mut weight_grad = vec![T::zero(); width];
+        let mut bias_grad = vec![T::zero(); width];
+        let mut scaled = vec![T::zero(); width];
         let mut x_grad = x.to_vec();
         for (row, grad) in x_grad.chunks_exact_mut(width).zip(grad.chunks_exact(width)) {
             let factor = normalise(row);

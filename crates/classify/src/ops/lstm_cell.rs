@@ -12,6 +12,10 @@ pub(crate) fn lstm_cell(gates: &Tensor, state: &Tensor) -> Result<Tensor> {
     apply(LstmCell { width: double / 2 }, [gates, state, state], state.shape())
 }
 
+const GATES: usize = 4;
+/// The place of the one gate that a tanh squashes. The others take a sigmoid.
+const CANDIDATE: usize = 2;
+
 struct LstmCell {
     width: usize,
 }
@@ -21,8 +25,8 @@ impl LstmCell {
     fn squashed<T: Real>(&self, gates: &[T]) -> Vec<T> {
         let mut squashed = gates.to_vec();
         for (index, gate) in squashed.chunks_exact_mut(self.width).enumerate() {
-            match index % 4 {
-                2 => gate.iter_mut().for_each(|x| *x = x.fast_tanh()),
+            match index % GATES {
+                CANDIDATE => gate.iter_mut().for_each(|x| *x = x.fast_tanh()),
                 _ => gate.iter_mut().for_each(|x| *x = x.sigmoid()),
             }
         }
@@ -56,7 +60,7 @@ impl Kernel for LstmCell {
     fn backward<T: Real>(&self, [gates, state, _]: [&[T]; 3], next: &[T], grad: &[T]) -> [Vec<T>; 3] {
         let (gates, one, width) = (self.squashed(gates), T::one(), self.width);
         let (mut gates_grad, mut state_grad) = (vec![T::zero(); gates.len()], vec![T::zero(); state.len()]);
-        let rows = gates_grad.chunks_exact_mut(4 * width).zip(state_grad.chunks_exact_mut(2 * width));
+        let rows = gates_grad.chunks_exact_mut(GATES * width).zip(state_grad.chunks_exact_mut(2 * width));
         for (row, (gates_grad, state_grad)) in rows.enumerate() {
             let [input, forget, candidate, output] = self.parts(&gates, row);
             let ([_, before], [_, cell]) = (self.parts(state, row), self.parts(next, row));

@@ -1,5 +1,8 @@
 use super::real::Real;
 
+/// The most multiplications in a product that stays on one thread. Small ones lose more by waking threads than they gain.
+const MOST_FOR_ONE_THREAD: usize = 1 << 26;
+
 /// A strided view, so that heads and transposes need no copy. candle's own product takes neither, and asks the
 /// operating system for its core count at each call.
 #[derive(Clone, Copy)]
@@ -11,13 +14,13 @@ pub(super) struct Matrix<'a, T> {
     column_step: usize,
 }
 
-fn assert_holds(length: usize, (rows, row_step): (usize, usize), (columns, column_step): (usize, usize)) {
-    assert!(rows > 0 && columns > 0 && (rows - 1) * row_step + (columns - 1) * column_step < length);
+fn assert_holds(length: usize, rows: usize, columns: usize, row_step: usize) {
+    assert!(rows > 0 && columns > 0 && (rows - 1) * row_step + columns <= length);
 }
 
 impl<'a, T: Real> Matrix<'a, T> {
     pub fn strided(values: &'a [T], rows: usize, columns: usize, row_step: usize) -> Self {
-        assert_holds(values.len(), (rows, row_step), (columns, 1));
+        assert_holds(values.len(), rows, columns, row_step);
         Self { values, rows, columns, row_step, column_step: 1 }
     }
 
@@ -39,11 +42,12 @@ impl<'a, T: Real> Matrix<'a, T> {
     #[expect(unsafe_code, reason = "gemm takes raw pointers")]
     pub fn times_into(self, other: Self, scale: T, product: &mut [T], row_step: usize) {
         assert!(self.columns == other.rows && row_step >= other.columns);
-        assert_holds(product.len(), (self.rows, row_step), (other.columns, 1));
-        // Small products lose more by waking threads than they gain.
-        let parallelism = match self.rows * self.columns * other.columns > 1 << 26 && !cfg!(target_arch = "wasm32") {
-            true => gemm::Parallelism::Rayon(0),
-            false => gemm::Parallelism::None,
+        assert_holds(product.len(), self.rows, other.columns, row_step);
+        let is_large = self.rows * self.columns * other.columns > MOST_FOR_ONE_THREAD;
+        let parallelism = if is_large && !cfg!(target_arch = "wasm32") {
+            gemm::Parallelism::Rayon(0)
+        } else {
+            gemm::Parallelism::None
         };
         // SAFETY: each of the three matrices was checked to lie within its slice, the product's rows do not overlap,
         // and it is borrowed mutably, so it aliases neither factor.

@@ -7,28 +7,33 @@ mod activation;
 mod attention;
 mod batch_norm;
 mod dense;
+mod dropout;
 mod layer_norm;
 mod lstm_cell;
 mod matrix;
 mod mix_steps;
 mod real;
+mod tanh;
 
 use candle_core::{CpuStorage, CustomOp3, DType, Layout, Result, Shape, Storage, Tensor, bail};
 use fearless_simd::{Level, dispatch};
 
-pub(crate) use self::activation::{Dropout, Gate, tanh};
+pub(crate) use self::activation::Activation;
 pub(crate) use self::attention::attention;
 pub(crate) use self::batch_norm::batch_norm;
 pub(crate) use self::dense::dense;
+pub(crate) use self::dropout::Dropout;
 pub(crate) use self::layer_norm::layer_norm;
 pub(crate) use self::lstm_cell::lstm_cell;
 pub(crate) use self::mix_steps::mix_steps;
 use self::real::Real;
+pub(crate) use self::tanh::tanh;
 
-/// Added to a variance before it divides.
+/// Added to a variance before it divides. It is PyTorch's default, which the paper's nets use.
 pub(crate) const EPSILON: f64 = 1e-5;
 
 /// An operation on up to three contiguous inputs. Its methods are inlined into code for the processor's own vectors.
+/// One that needs fewer inputs is given the same tensor again.
 trait Kernel: Send + Sync + 'static {
     const NAME: &'static str;
 
@@ -38,10 +43,14 @@ trait Kernel: Send + Sync + 'static {
     fn backward<T: Real>(&self, inputs: [&[T]; 3], output: &[T], grad: &[T]) -> [Vec<T>; 3];
 }
 
-struct Fused<K>(K, Shape);
+/// A kernel as a candle operation.
+struct Fused<K> {
+    kernel: K,
+    output_shape: Shape,
+}
 
 fn apply<K: Kernel>(kernel: K, [a, b, c]: [&Tensor; 3], shape: impl Into<Shape>) -> Result<Tensor> {
-    a.contiguous()?.apply_op3(&b.contiguous()?, &c.contiguous()?, Fused(kernel, shape.into()))
+    a.contiguous()?.apply_op3(&b.contiguous()?, &c.contiguous()?, Fused { kernel, output_shape: shape.into() })
 }
 
 /// A tensor's dimensions with another last one.
@@ -57,17 +66,17 @@ fn values<'a, T: Real>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [
 impl<K: Kernel> Fused<K> {
     fn forward<T: Real>(&self, [a, b, c]: [(&CpuStorage, &Layout); 3]) -> Result<CpuStorage> {
         let inputs = [values::<T>(a.0, a.1)?, values(b.0, b.1)?, values(c.0, c.1)?];
-        Ok(T::to_cpu_storage_owned(dispatch!(Level::new(), _simd => self.0.forward(inputs))))
+        Ok(T::to_cpu_storage_owned(dispatch!(Level::new(), _simd => self.kernel.forward(inputs))))
     }
 
     fn backward<T: Real>(&self, tensors: [&Tensor; 5]) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
-        let guards = tensors.map(Tensor::storage_and_layout);
-        let [a, b, c, output, grad] = guards.each_ref().map(|(storage, layout)| match &**storage {
+        let storages = tensors.map(Tensor::storage_and_layout);
+        let [a, b, c, output, grad] = storages.each_ref().map(|(storage, layout)| match &**storage {
             Storage::Cpu(storage) => values::<T>(storage, layout),
             _ => bail!("{} runs only on the CPU", K::NAME),
         });
         let (inputs, output, grad) = ([a?, b?, c?], output?, grad?);
-        let [a, b, c] = dispatch!(Level::new(), _simd => self.0.backward(inputs, output, grad));
+        let [a, b, c] = dispatch!(Level::new(), _simd => self.kernel.backward(inputs, output, grad));
         let shaped = |values: Vec<T>, like: &Tensor| {
             (!values.is_empty()).then(|| Tensor::from_vec(values, like.shape(), like.device())).transpose()
         };
@@ -94,7 +103,7 @@ impl<K: Kernel> CustomOp3 for Fused<K> {
             CpuStorage::F64(_) if cfg!(test) => self.forward::<f64>(inputs),
             _ => self.forward::<f32>(inputs),
         };
-        Ok((output?, self.1.clone()))
+        Ok((output?, self.output_shape.clone()))
     }
 
     fn bwd(
@@ -105,9 +114,12 @@ impl<K: Kernel> CustomOp3 for Fused<K> {
         output: &Tensor,
         grad: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
+        // Leaving early keeps every backward pass out of a build that only predicts.
+        if !cfg!(feature = "train") {
+            bail!("this build cannot train");
+        }
         let tensors = [a, b, c, output, &grad.contiguous()?];
         match a.dtype() {
-            _ if !cfg!(feature = "train") => bail!("this build cannot train"),
             DType::F64 if cfg!(test) => self.backward::<f64>(tensors),
             _ => self.backward::<f32>(tensors),
         }

@@ -15,6 +15,7 @@ pub(super) struct Learner {
     pub random: ChaCha8Rng,
 }
 
+/// Draws new weights, and keeps a list of them.
 struct Fresh {
     dtype: DType,
     trained: Vec<(String, Var)>,
@@ -55,21 +56,22 @@ impl Learner {
     }
 
     pub fn step(&mut self, input: &Tensor, labels: &Tensor, learning_rate: f64) -> Result<()> {
-        let mut pass = Pass { seed: Some(self.random.random()), ..Pass::default() };
+        let mut pass = Pass::Training { seed: self.random.random(), updates: Vec::new() };
         let loss = cross_entropy(&self.net.forward(input, &mut pass)?, labels)?;
         self.optimiser.set_learning_rate(learning_rate);
         self.optimiser.backward_step(&loss)?;
-        for (statistic, value) in pass.updates {
-            self.running
-                .iter()
-                .filter(|(_, var)| var.id() == statistic.id())
-                .try_for_each(|(_, var)| var.set(&value))?;
+        if let Pass::Training { updates, .. } = pass {
+            for update in updates {
+                if let Some((_, var)) = self.running.iter().find(|(_, var)| var.id() == update.statistic.id()) {
+                    var.set(&update.value)?;
+                }
+            }
         }
         Ok(())
     }
 }
 
-/// candle's own gives NaN on saturated logits.
+/// Binary cross-entropy. candle's own gives NaN on saturated logits.
 fn cross_entropy(logits: &Tensor, labels: &Tensor) -> Result<Tensor> {
     let softplus = (logits.relu()? + (logits.abs()?.neg()?.exp()? + 1.0)?.log()?)?;
     (softplus - (logits * labels)?)?.mean_all()
@@ -93,7 +95,7 @@ mod tests {
         let input = Tensor::from_vec(values, (3, frames, 4), &Device::Cpu).unwrap();
         let labels = Tensor::new(&[[1.0f64, 0.0], [0.0, 0.0], [1.0, 1.0]], &Device::Cpu).unwrap();
         let loss = || {
-            let logits = learner.net.forward(&input, &mut Pass { seed: Some(5), ..Pass::default() }).unwrap();
+            let logits = learner.net.forward(&input, &mut Pass::Training { seed: 5, updates: Vec::new() }).unwrap();
             cross_entropy(&logits, &labels).unwrap()
         };
         let gradients = loss().backward().unwrap();
@@ -104,12 +106,16 @@ mod tests {
                 (flat(var), flat(gradients.get(var).unwrap_or_else(|| panic!("{name} has no gradient"))));
             let largest = (0..found.len()).max_by(|&a, &b| found[a].abs().total_cmp(&found[b].abs())).unwrap();
             for index in (0..start.len()).step_by(start.len().div_ceil(most)).chain([largest]) {
-                let [up, down, _] = [STEP, -STEP, 0.0].map(|shift| {
+                let set_shifted = |shift: f64| {
                     let mut moved = start.clone();
                     moved[index] += shift;
                     var.set(&Tensor::from_vec(moved, var.shape(), &Device::Cpu).unwrap()).unwrap();
-                    if shift == 0.0 { 0.0 } else { loss().to_scalar::<f64>().unwrap() }
+                };
+                let [up, down] = [STEP, -STEP].map(|shift| {
+                    set_shifted(shift);
+                    loss().to_scalar::<f64>().unwrap()
                 });
+                set_shifted(0.0);
                 let expected = (up - down) / (2.0 * STEP);
                 let error = (found[index] - expected).abs();
                 assert!(
