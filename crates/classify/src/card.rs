@@ -1,9 +1,16 @@
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 use weldscope_detect::Setup;
 
 use crate::{Architecture, Envelope, Feature, Rig, Scaling};
+
+/// The most nets in a model. It is far more than training makes, and bounds what a damaged file can ask for.
+const MAX_MEMBERS: usize = 64;
+/// A frame rate outside these can only be damage.
+const FRAME_RATES: Range<f64> = 1e-5..1e7;
+/// Version 1 has a zone threshold only within the 8 bits of grey.
+const MAX_ZONE_THRESHOLD_IN_VERSION_1: u32 = 255;
 
 /// How well a defect was predicted on welds that were held out of training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,9 +105,11 @@ impl Card {
     /// The earliest version that can hold it, so that earlier releases open what they can.
     pub(crate) fn format_version(&self) -> u64 {
         let Setup { confirm_peaks, region, zone_threshold, .. } = self.rig.settings.setup;
-        let is_calibrated =
-            confirm_peaks || region.is_some() || zone_threshold > 255 || self.rig.settings.sensor.is_some();
-        1 + u64::from(is_calibrated || self.envelope.is_some())
+        let is_calibrated = confirm_peaks
+            || region.is_some()
+            || zone_threshold > MAX_ZONE_THRESHOLD_IN_VERSION_1
+            || self.rig.settings.sensor.is_some();
+        if is_calibrated || self.envelope.is_some() { 2 } else { 1 }
     }
 
     /// The frames from one window's start to the next's.
@@ -116,23 +125,21 @@ impl Card {
     /// Names the first part that no sound file could hold.
     pub(crate) fn fault(&self) -> Option<&'static str> {
         let is_share = |value: f64| (0.0..=1.0).contains(&value);
-        // A net needs one or more of each part, and an envelope has none.
-        let within =
-            |count: usize, most: usize| if self.net.is_some() { (1..=most).contains(&count) } else { count == 0 };
+        let has_net = self.net.is_some();
+        let has_limits = self.envelope.as_ref().is_some_and(|envelope| !envelope.limits.is_empty());
+        // A net needs one or more of each part, and a taught model has none.
+        let count_fits = |count: usize, most: usize| if has_net { (1..=most).contains(&count) } else { count == 0 };
         let checks = [
             ("window", Self::WINDOWS.contains(&self.window)),
-            (
-                "limits",
-                self.envelope.as_ref().is_some_and(|envelope| !envelope.limits.is_empty()) != self.net.is_some(),
-            ),
-            ("members", within(self.members, 64) && is_share(self.forest_share)),
-            ("features", within(self.features.len(), Feature::ALL.len())),
+            ("limits", if has_net { !has_limits } else { has_limits }),
+            ("members", count_fits(self.members, MAX_MEMBERS) && is_share(self.forest_share)),
+            ("features", count_fits(self.features.len(), Feature::ALL.len())),
             ("feature ranges", self.feature_ranges.len() == self.features.len()),
             ("scaling", self.scaling.fits(self.features.len())),
-            ("defects", within(self.defects.len(), Self::MAX_DEFECTS)),
+            ("defects", count_fits(self.defects.len(), Self::MAX_DEFECTS)),
             ("thresholds", self.defects.iter().all(|defect| is_share(defect.threshold))),
             ("setup", self.rig.settings.validate().is_ok()),
-            ("frame rate", self.rig.fps.is_none_or(|fps| (1e-5..1e7).contains(&fps))),
+            ("frame rate", self.rig.fps.is_none_or(|fps| FRAME_RATES.contains(&fps))),
         ];
         checks.into_iter().find(|(_, sound)| !sound).map(|(part, _)| part)
     }

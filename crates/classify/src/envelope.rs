@@ -16,7 +16,7 @@ pub struct Limit {
     pub typical: f64,
     /// A window outside these is flagged.
     pub range: [f64; 2],
-    /// A window outside these is clearly so.
+    /// A window outside these is far outside, and not just marginal.
     pub far: [f64; 2],
 }
 
@@ -69,16 +69,18 @@ impl Departure {
 
 impl fmt::Display for Departure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (subject, words) = match self.feature {
-            Feature::SpatterArea => ("spatter", ["smaller", "larger"]),
-            Feature::SpatterCount => ("spatter count", ["lower", "higher"]),
-            Feature::SpatterLevel => ("spatter", ["cooler", "hotter"]),
-            Feature::ZoneLevel => ("zone", ["cooler", "hotter"]),
+        let (subject, if_low, if_high) = match self.feature {
+            Feature::SpatterArea => ("spatter", "smaller", "larger"),
+            Feature::SpatterCount => ("spatter count", "lower", "higher"),
+            Feature::SpatterLevel => ("spatter", "cooler", "hotter"),
+            Feature::ZoneLevel => ("zone", "cooler", "hotter"),
         };
-        let (word, Self { mean, typical, .. }) = (words[usize::from(self.is_high())], self);
-        match *typical > 0.0 {
-            true => write!(f, "{subject} {:.0}% {word} than taught", 100.0 * (mean / typical - 1.0).abs()),
-            false => write!(f, "{subject} {word} than taught, at {mean:.1} against {typical:.1}"),
+        let word = if self.is_high() { if_high } else { if_low };
+        let Self { mean, typical, .. } = *self;
+        if typical > 0.0 {
+            write!(f, "{subject} {:.0}% {word} than taught", 100.0 * (mean / typical - 1.0).abs())
+        } else {
+            write!(f, "{subject} {word} than taught, at {mean:.1} against {typical:.1}")
         }
     }
 }

@@ -15,8 +15,8 @@ const ENTRY: &str = "weldscope";
 struct Entry {
     format_version: u64,
     kind: Kind,
-    /// The CRC-32 of the tensors' bytes, in the order of their names, and from version 2 of all the text that follows
-    /// this. A flipped bit must not become a verdict.
+    /// The CRC-32 of the tensors' bytes, in the order of their names, and from version 2 of the card's text.
+    /// A flipped bit must not become a verdict.
     checksum: u32,
     #[serde(flatten)]
     card: Card,
@@ -34,10 +34,20 @@ fn damaged(cause: impl ToString) -> Error {
     Error::Damaged(cause.to_string())
 }
 
+/// An entry's JSON after its version, kind and checksum, none of which has a comma in it.
+fn card_text(json: &str) -> &str {
+    const KEYS_BEFORE_CARD: usize = 3;
+    json.splitn(KEYS_BEFORE_CARD + 1, ',').last().unwrap_or_default()
+}
+
 fn checksum(tensors: &BTreeMap<String, impl View>, format_version: u64, json: &str) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    tensors.values().for_each(|tensor| hasher.update(&tensor.data()));
-    hasher.update(json.splitn(4, ',').last().filter(|_| format_version >= 2).unwrap_or("").as_bytes());
+    for tensor in tensors.values() {
+        hasher.update(&tensor.data());
+    }
+    if format_version >= 2 {
+        hasher.update(card_text(json).as_bytes());
+    }
     hasher.finalize()
 }
 

@@ -6,54 +6,98 @@ use candle_core::{Device, Tensor};
 
 use crate::{Error, Result};
 
+const ROOTS: &str = "forest.roots";
+const LINKS: &str = "forest.links";
+const VALUES: &str = "forest.values";
+
 /// All trees' nodes, each followed by its lower child.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Forest {
     /// Each tree's first node, defect by defect.
     pub roots: Vec<u32>,
-    /// 0 in a leaf. Otherwise `statistic | steps to the upper child << 8`.
-    pub links: Vec<u32>,
+    pub links: Vec<Link>,
     /// A leaf's probability, or a split's threshold.
     pub values: Vec<f32>,
 }
 
-const NAMES: [&str; 3] = ["forest.roots", "forest.links", "forest.values"];
+/// A node as the file holds it: a split's statistic in the low bits, and the steps to its upper child above them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Link(u32);
+
+impl Link {
+    pub const LEAF: Self = Self(0);
+    const STATISTIC_BITS: u32 = 8;
+
+    #[cfg_attr(not(feature = "train"), expect(dead_code, reason = "only training makes a forest"))]
+    pub fn split(statistic: usize, steps_to_upper: usize) -> Self {
+        Self((statistic | (steps_to_upper << Self::STATISTIC_BITS)) as u32)
+    }
+
+    fn statistic(self) -> usize {
+        (self.0 % (1 << Self::STATISTIC_BITS)) as usize
+    }
+
+    /// 0 in a leaf, so that a walk stays there.
+    fn steps_to_upper(self) -> u32 {
+        self.0 >> Self::STATISTIC_BITS
+    }
+
+    /// 0 in a leaf too.
+    fn steps_to_lower(self) -> u32 {
+        self.0.min(1)
+    }
+}
 
 impl Forest {
-    /// Checks that no path can leave the nodes or the statistics. Paths only move forward, so they end.
     pub fn load(tensors: &BTreeMap<String, Tensor>, defects: usize, statistics: usize) -> Result<Self> {
-        let damaged = || Error::Damaged("its forest is incomplete".into());
-        let [roots, links, values] = NAMES.map(|name| tensors.get(name).ok_or_else(damaged));
-        let forest = Self { roots: roots?.to_vec1()?, links: links?.to_vec1()?, values: values?.to_vec1()? };
-        let nodes = forest.links.len();
-        let is_sound = |(node, &link): (usize, &u32)| {
-            link == 0 || ((link & 0xff) < statistics as u32 && link >> 8 > 1 && node + ((link >> 8) as usize) < nodes)
+        let incomplete = || Error::Damaged("its forest is incomplete".into());
+        let tensor = |name: &str| tensors.get(name).ok_or_else(incomplete);
+        let forest = Self {
+            roots: tensor(ROOTS)?.to_vec1()?,
+            links: tensor(LINKS)?.to_vec1()?.into_iter().map(Link).collect(),
+            values: tensor(VALUES)?.to_vec1()?,
         };
-        let sound = forest.values.len() == nodes
-            && !forest.roots.is_empty()
-            && forest.roots.len().is_multiple_of(defects)
-            && forest.roots.iter().all(|&root| (root as usize) < nodes)
-            && forest.links.iter().enumerate().all(is_sound);
-        sound.then_some(forest).ok_or_else(damaged)
+        if !forest.is_whole(defects, statistics) {
+            return Err(incomplete());
+        }
+        Ok(forest)
+    }
+
+    /// Whether every path stays within the nodes and the statistics. Paths only move forward, so they end.
+    fn is_whole(&self, defects: usize, statistics: usize) -> bool {
+        let nodes = self.links.len();
+        let stays_within = |(node, &link): (usize, &Link)| {
+            let steps = link.steps_to_upper() as usize;
+            link == Link::LEAF || (link.statistic() < statistics && steps > 1 && node + steps < nodes)
+        };
+        self.values.len() == nodes
+            && !self.roots.is_empty()
+            && self.roots.len().is_multiple_of(defects)
+            && self.roots.iter().all(|&root| (root as usize) < nodes)
+            && self.links.iter().enumerate().all(stays_within)
     }
 
     #[cfg_attr(not(feature = "train"), expect(dead_code, reason = "only training makes a forest"))]
-    pub fn tensors(&self) -> Result<impl Iterator<Item = (String, Tensor)>> {
-        let words = |words: &[u32]| Tensor::new(words, &Device::Cpu);
-        let tensors = [words(&self.roots)?, words(&self.links)?, Tensor::new(&self.values[..], &Device::Cpu)?];
-        Ok(NAMES.map(String::from).into_iter().zip(tensors))
+    pub fn tensors(&self) -> Result<BTreeMap<String, Tensor>> {
+        Ok(BTreeMap::from([
+            (ROOTS.into(), Tensor::new(&self.roots[..], &Device::Cpu)?),
+            (LINKS.into(), Tensor::from_iter(self.links.iter().map(|link| link.0), &Device::Cpu)?),
+            (VALUES.into(), Tensor::new(&self.values[..], &Device::Cpu)?),
+        ]))
     }
 
+    /// For each defect, the mean of the leaves that its trees reach.
     pub fn probabilities(&self, statistics: &[f32], defects: usize) -> Vec<f64> {
         // All trees take a step in turn, without a branch, so that their loads overlap.
         let mut nodes = self.roots.clone();
         let mut moved = true;
-        while std::mem::take(&mut moved) {
+        while moved {
+            moved = false;
             for node in &mut nodes {
                 let link = self.links[*node as usize];
-                let goes_up = statistics[(link & 0xff) as usize] > self.values[*node as usize];
-                *node += std::hint::select_unpredictable(goes_up, link >> 8, link.min(1));
-                moved |= link != 0;
+                let goes_up = statistics[link.statistic()] > self.values[*node as usize];
+                *node += std::hint::select_unpredictable(goes_up, link.steps_to_upper(), link.steps_to_lower());
+                moved |= link != Link::LEAF;
             }
         }
         let mean = |leaves: &[u32]| {

@@ -3,57 +3,7 @@
 use serde::{Deserialize, Serialize};
 use weldscope_detect::Features;
 
-/// One of the paper's four features.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Feature {
-    /// [`Features::spatter_area`].
-    SpatterArea,
-    /// [`Features::spatter_count`].
-    SpatterCount,
-    /// [`Features::spatter_level`].
-    SpatterLevel,
-    /// [`Features::zone_level`].
-    ZoneLevel,
-}
-
-impl Feature {
-    /// All four, in the order of their columns.
-    pub const ALL: [Self; 4] = [Self::SpatterArea, Self::SpatterCount, Self::SpatterLevel, Self::ZoneLevel];
-
-    /// Its column's name.
-    pub fn name(self) -> &'static str {
-        Features::NAMES[self as usize]
-    }
-
-    /// Its value in a frame.
-    pub fn of(self, frame: &Features) -> f64 {
-        frame.to_array()[self as usize]
-    }
-
-    /// Its mean over a window.
-    pub fn mean(self, window: &[Features]) -> f64 {
-        window.iter().map(|frame| self.of(frame)).sum::<f64>() / window.len() as f64
-    }
-
-    /// Its mean over the frames that had something to measure, if an eighth of a window did.
-    pub fn measured_mean(self, window: &[Features]) -> Option<f64> {
-        let frames = window.iter().filter(|frame| frame.is_measured(self as usize));
-        let count = frames.clone().count();
-        (8 * count >= window.len()).then(|| frames.map(|frame| self.of(frame)).sum::<f64>() / count as f64)
-    }
-
-    /// A logarithm that also takes 0 and negative levels. Except in a count, 0 means that there was nothing to measure.
-    pub(crate) fn log(self, frame: &Features) -> Option<f32> {
-        let value = self.of(frame) as f32;
-        (value != 0.0 || self == Self::SpatterCount).then(|| (1.0 + value.abs()).ln().copysign(value))
-    }
-}
-
-/// Whether a window has a zone in at least 90% of its frames.
-pub fn is_welding(window: &[Features]) -> bool {
-    10 * window.iter().filter(|frame| !frame.has_zone()).count() <= window.len()
-}
+use crate::Feature;
 
 /// How features become a net's channels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +11,7 @@ pub fn is_welding(window: &[Features]) -> bool {
 pub enum Scaling {
     /// As they are, like the paper's.
     Raw,
-    /// Two channels a feature: its standardised logarithm, and the size of that one's step from the frame before.
+    /// Two channels a feature: its standardised logarithm, and how far that logarithm stepped from the frame before.
     Log {
         /// The mean of each logarithm.
         mean: Vec<f32>,
@@ -77,7 +27,10 @@ impl Scaling {
     const LIMIT: f32 = 5.0;
 
     pub(crate) fn channels(&self, features: usize) -> usize {
-        if *self == Self::Raw { features } else { 2 * features }
+        match self {
+            Self::Raw => features,
+            Self::Log { .. } => 2 * features,
+        }
     }
 
     pub(crate) fn fits(&self, features: usize) -> bool {
@@ -89,15 +42,19 @@ impl Scaling {
     /// Appends a window as frames by channels.
     pub(crate) fn extend(&self, channels: &mut Vec<f32>, features: &[Feature], window: &[Features]) {
         let Self::Log { mean, deviation, step } = self else {
-            return channels.extend(window.iter().flat_map(|frame| features.iter().map(|f| f.of(frame) as f32)));
+            channels.extend(window.iter().flat_map(|frame| features.iter().map(|f| f.of(frame) as f32)));
+            return;
         };
-        let mut before = [None; Feature::ALL.len()];
+        let mut before: [Option<f32>; _] = [None; Feature::ALL.len()];
         for frame in window {
             for (index, feature) in features.iter().enumerate() {
                 let log = feature.log(frame);
                 let level = log.map_or(0.0, |log| (log - mean[index]) / deviation[index]);
-                let change =
-                    log.zip(before[index]).map_or(0.0, |(now, before): (f32, f32)| (now - before).abs() / step[index]);
+                let change = match (before[index], log) {
+                    (Some(before), Some(now)) => (now - before).abs() / step[index],
+                    _ => 0.0,
+                };
+                // A step of the mean size gives 0, as the mean level does.
                 channels.extend([level, change.sqrt() - 1.0].map(|value| value.clamp(-Self::LIMIT, Self::LIMIT)));
                 before[index] = log;
             }

@@ -1,11 +1,13 @@
 //! Predicts weld defects from windows of per-frame features.
 //!
 //! A [`Model`] is one file: its nets, its optional forest, and a [`Card`] that says which rig and which feature ranges
-//! it knows. A taught one has an [`Envelope`] in their place. With the `train` feature, the `train` module fits and scores models.
+//! it knows. A taught one has an [`Envelope`] in place of nets and forest. With the `train` feature, the `train` module
+//! fits and scores models.
 
 mod card;
 mod envelope;
 mod error;
+mod feature;
 mod file;
 mod forest;
 mod inputs;
@@ -19,7 +21,8 @@ pub mod train;
 pub use card::{Card, Defect, Skill};
 pub use envelope::{Departure, Envelope, Limit};
 pub use error::{Error, Result};
-pub use inputs::{Feature, Scaling, is_welding};
+pub use feature::{Feature, is_welding};
+pub use inputs::Scaling;
 pub use model::{Model, OutOfRange, Prediction};
 pub use nets::Architecture;
 pub use rig::Rig;

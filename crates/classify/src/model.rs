@@ -53,13 +53,17 @@ pub struct OutOfRange {
 
 impl fmt::Display for OutOfRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// From here a number has three digits without a decimal.
+        const WHOLE_NUMBERS_FROM: f64 = 100.0;
         let Self { feature, mean, range: [lo, hi] } = *self;
         let (side, limit) = if mean < lo { ("below the lowest", lo) } else { ("above the highest", hi) };
-        let (name, digits) = (feature.name().replace('_', " "), usize::from(limit.abs() < 100.0));
+        let name = feature.name().replace('_', " ");
+        let digits = if limit.abs() < WHOLE_NUMBERS_FROM { 1 } else { 0 };
         write!(f, "the {name} averages {mean:.digits$}, {side} that the model knows, {limit:.digits$}")
     }
 }
 
+/// One net's weights among a model's tensors.
 struct Saved<'a> {
     tensors: &'a BTreeMap<String, Tensor>,
     member: usize,
@@ -86,7 +90,9 @@ impl Card {
             return Err(Error::Data(format!("the model takes windows of {frames} frames")));
         }
         let mut values = Vec::with_capacity(windows.len() * frames * channels);
-        windows.iter().for_each(|window| self.scaling.extend(&mut values, &self.features, window));
+        for window in windows {
+            self.scaling.extend(&mut values, &self.features, window);
+        }
         Ok(Tensor::from_vec(values, (windows.len(), frames, channels), &Device::Cpu)?)
     }
 }
@@ -104,6 +110,7 @@ impl Model {
 
     /// Whether a file that starts with these bytes could be a model: a length, then JSON.
     pub fn may_start_with(head: &[u8]) -> bool {
+        // The length has eight bytes, lowest first, and is far below 2^32.
         head.get(4..9) == Some(b"\0\0\0\0{")
     }
 
@@ -126,12 +133,14 @@ impl Model {
         if let Some(part) = card.fault() {
             return Err(Error::Damaged(format!("it has impossible {part}")));
         }
-        let build = |member| Some(card.net?.build(card.sizes(), &mut Saved { tensors: &tensors, member }));
-        let nets = (0..card.members).filter_map(build);
+        let Some(net) = card.net else { return Ok(Self { card, tensors, nets: Arc::new([]), forest: None }) };
+        let nets = (0..card.members).map(|member| net.build(card.sizes(), &mut Saved { tensors: &tensors, member }));
         let nets = nets.collect::<candle_core::Result<_>>().map_err(|error| Error::Damaged(error.to_string()))?;
-        let forest = (card.forest_share > 0.0 && card.net.is_some())
-            .then(|| Forest::load(&tensors, card.defects.len(), STATISTICS * card.features.len()).map(Arc::new))
-            .transpose()?;
+        let forest = if card.forest_share > 0.0 {
+            Some(Arc::new(Forest::load(&tensors, card.defects.len(), STATISTICS * card.features.len())?))
+        } else {
+            None
+        };
         Ok(Self { card, tensors, nets, forest })
     }
 
@@ -145,7 +154,7 @@ impl Model {
         Self::new(card, self.tensors)
     }
 
-    /// The first feature whose mean over a window lies outside the training range.
+    /// The last feature whose mean over a window lies outside the training range.
     pub fn out_of_range(&self, window: &[Features]) -> Option<OutOfRange> {
         // The zone level comes last, and tells an engineer the most.
         self.card.features.iter().zip(&self.card.feature_ranges).rev().find_map(|(&feature, &range)| {
@@ -154,7 +163,7 @@ impl Model {
         })
     }
 
-    /// Predicts each window, with no guard. A taught model predicts nothing.
+    /// Predicts each window, even one that is out of range or shows no weld. A taught model predicts nothing.
     /// The last digits can depend on how many are given at once.
     pub fn predict(&self, windows: &[&[Features]]) -> Result<Vec<Prediction>> {
         if windows.is_empty() || self.nets.is_empty() {
@@ -168,22 +177,23 @@ impl Model {
                 *mean += 1.0 / (1.0 + (-f64::from(logit)).exp()) / self.nets.len() as f64;
             }
         }
-        let blend = |(window, of_nets): (&&[Features], &[f64])| {
-            let mut probabilities = of_nets.to_vec();
-            if let Some(forest) = &self.forest {
-                let of_forest = forest.probabilities(&statistics(&self.card.features, window), defects);
-                probabilities
-                    .iter_mut()
-                    .zip(of_forest)
-                    .for_each(|(p, other)| *p += self.card.forest_share * (other - *p));
+        windows.iter().zip(means.chunks(defects)).map(|(window, of_nets)| self.blend(window, of_nets)).collect()
+    }
+
+    /// Moves the nets' probabilities towards the forest's, by the forest's share.
+    fn blend(&self, window: &[Features], of_nets: &[f64]) -> Result<Prediction> {
+        let mut probabilities = of_nets.to_vec();
+        if let Some(forest) = &self.forest {
+            let of_forest = forest.probabilities(&statistics(&self.card.features, window), of_nets.len());
+            for (probability, of_forest) in probabilities.iter_mut().zip(of_forest) {
+                *probability += self.card.forest_share * (of_forest - *probability);
             }
-            // A NaN would compare below every threshold, and so pass a weld.
-            match probabilities.iter().all(|probability| probability.is_finite()) {
-                true => Ok(Prediction { probabilities, of_nets: of_nets.to_vec() }),
-                false => Err(Error::Data("the model gave a probability that is not a number".into())),
-            }
-        };
-        windows.iter().zip(means.chunks(defects)).map(blend).collect()
+        }
+        // A NaN would compare below every threshold, and so pass a weld.
+        if !probabilities.iter().all(|probability| probability.is_finite()) {
+            return Err(Error::Data("the model gave a probability that is not a number".into()));
+        }
+        Ok(Prediction { probabilities, of_nets: of_nets.to_vec() })
     }
 }
 

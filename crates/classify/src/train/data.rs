@@ -60,18 +60,26 @@ pub struct Sample<'a> {
 impl Weld {
     /// From the first frame with a zone to the last.
     pub fn extent(frames: &[Features]) -> Range<usize> {
-        let first = frames.iter().position(Features::has_zone);
-        first.zip(frames.iter().rposition(Features::has_zone)).map_or(0..0, |(first, last)| first..last + 1)
+        match (frames.iter().position(Features::has_zone), frames.iter().rposition(Features::has_zone)) {
+            (Some(first), Some(last)) => first..last + 1,
+            _ => 0..0,
+        }
     }
 
     /// The frames that each cut stands for: those nearest to it, or an equal share.
     pub fn parts(&self) -> impl Iterator<Item = (Range<usize>, &Cut)> {
         let (weld, cuts) = (Self::extent(&self.frames), &self.cuts);
         let placed: Option<Vec<usize>> = cuts.iter().map(|cut| cut.frame).collect();
-        let border = move |index: usize| match &placed {
-            _ if index == cuts.len() => weld.end,
-            Some(frames) if index > 0 => frames[index - 1].midpoint(frames[index]).clamp(weld.start, weld.end),
-            _ => weld.start + index * (weld.len() / cuts.len()),
+        let border = move |index: usize| {
+            if index == 0 {
+                weld.start
+            } else if index == cuts.len() {
+                weld.end
+            } else if let Some(frames) = &placed {
+                frames[index - 1].midpoint(frames[index]).clamp(weld.start, weld.end)
+            } else {
+                weld.start + index * (weld.len() / cuts.len())
+            }
         };
         cuts.iter().enumerate().map(move |(index, cut)| (border(index)..border(index + 1), cut))
     }

@@ -2,7 +2,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Dataset, Target};
+use super::{Dataset, Target, Weld};
 use crate::{Error, Result};
 
 /// Which welds are held out together.
@@ -34,13 +34,15 @@ impl Folds {
             failing.map(|(defect, target)| target.is_present(data.welds[weld].worst(defect))).collect::<Vec<_>>()
         });
         let mut keys = vec![0; order.len()];
-        order.into_iter().enumerate().for_each(|(turn, weld)| keys[weld] = turn % count.max(1));
+        for (turn, weld) in order.into_iter().enumerate() {
+            keys[weld] = turn % count.max(1);
+        }
         Self::by_key(&keys)
     }
 
     /// One fold for each pair of speed and power.
     pub fn by_process(data: &Dataset) -> Result<Self> {
-        let key = |weld: &super::Weld| {
+        let key = |weld: &Weld| {
             let missing = || Error::Data(format!("process.csv has no speed and power for {}", weld.name));
             weld.process.map(|process| [process.power_w, process.speed_mm_s].map(f64::to_bits)).ok_or_else(missing)
         };

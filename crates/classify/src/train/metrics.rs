@@ -20,14 +20,17 @@ fn ratio(part: f64, whole: f64) -> f64 {
 impl Confusion {
     /// Flags what is above a threshold.
     pub fn at(threshold: f64, pairs: impl IntoIterator<Item = (f64, bool)>) -> Self {
-        pairs.into_iter().fold(Self::default(), |sum, (probability, present)| {
+        let mut confusion = Self::default();
+        for (probability, present) in pairs {
             let flagged = probability > threshold;
-            Self {
-                hits: sum.hits + f64::from(flagged && present),
-                false_alarms: sum.false_alarms + f64::from(flagged && !present),
-                misses: sum.misses + f64::from(!flagged && present),
+            match (flagged, present) {
+                (true, true) => confusion.hits += 1.0,
+                (true, false) => confusion.false_alarms += 1.0,
+                (false, true) => confusion.misses += 1.0,
+                (false, false) => {}
             }
-        })
+        }
+        confusion
     }
 
     /// The share of flags that are right, or 0 without any.
@@ -46,6 +49,13 @@ impl Confusion {
     }
 }
 
+/// A pair that counts some number of times, as in a resampling.
+pub(super) struct Counted {
+    pub probability: f64,
+    pub present: bool,
+    pub times: f64,
+}
+
 /// The confusion when each distinct probability in turn is the lowest flagged, from the highest down.
 #[derive(Clone, Debug)]
 pub struct Curve(pub Vec<(f64, Confusion)>);
@@ -53,35 +63,45 @@ pub struct Curve(pub Vec<(f64, Confusion)>);
 impl Curve {
     /// Sorts the pairs, and steps over ties together.
     pub fn new(pairs: impl IntoIterator<Item = (f64, bool)>) -> Self {
-        let mut pairs: Vec<_> = pairs.into_iter().map(|(probability, present)| (probability, present, 1.0)).collect();
-        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut pairs: Vec<_> =
+            pairs.into_iter().map(|(probability, present)| Counted { probability, present, times: 1.0 }).collect();
+        pairs.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         Self::of_sorted(&pairs)
     }
 
-    /// From `(probability, present, times counted)`, highest first.
-    pub(super) fn of_sorted(pairs: &[(f64, bool, f64)]) -> Self {
-        let count =
-            |pairs: &[(f64, bool, f64)], present| pairs.iter().filter(|p| p.1 == present).map(|p| p.2).sum::<f64>();
+    /// From pairs with the highest probability first.
+    pub(super) fn of_sorted(pairs: &[Counted]) -> Self {
+        let count = |pairs: &[Counted], present| {
+            pairs.iter().filter(|pair| pair.present == present).map(|pair| pair.times).sum::<f64>()
+        };
         let start = Confusion { misses: count(pairs, true), ..Confusion::default() };
-        let steps = pairs.chunk_by(|a, b| a.0 == b.0).scan(start, |sum, tied| {
+        let steps = pairs.chunk_by(|a, b| a.probability == b.probability).scan(start, |sum, tied| {
             let (hits, false_alarms) = (count(tied, true), count(tied, false));
             *sum = Confusion {
                 hits: sum.hits + hits,
                 false_alarms: sum.false_alarms + false_alarms,
                 misses: sum.misses - hits,
             };
-            Some((tied[0].0, *sum))
+            Some((tied[0].probability, *sum))
         });
         Self(steps.collect())
     }
 
+    /// Adds up a term of each step's confusion before and after it.
     fn sum_steps(&self, term: impl Fn(Confusion, Confusion) -> f64) -> f64 {
-        let before = [Confusion::default()].into_iter().chain(self.0.iter().map(|step| step.1));
-        before.zip(&self.0).map(|(before, step)| term(before, step.1)).sum()
+        let after = self.0.iter().map(|&(_, confusion)| confusion);
+        let before = [Confusion::default()].into_iter().chain(after.clone());
+        before.zip(after).map(|(before, after)| term(before, after)).sum()
     }
 
     fn all_flagged(&self) -> Confusion {
-        self.0.last().map_or_else(Confusion::default, |step| step.1)
+        self.0.last().map_or_else(Confusion::default, |&(_, confusion)| confusion)
+    }
+
+    /// The confusion at a threshold. If nothing is flagged it is all zeros, which scores the same.
+    pub(super) fn flagged_above(&self, threshold: f64) -> Confusion {
+        let flagged = self.0.iter().take_while(|&&(probability, _)| probability > threshold);
+        flagged.last().map_or_else(Confusion::default, |&(_, confusion)| confusion)
     }
 
     /// The share with the defect, which is a constant guess's average precision.

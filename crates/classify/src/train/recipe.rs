@@ -1,6 +1,11 @@
 use serde::Serialize;
 
+use super::Sample;
+use super::regime::Regime;
 use crate::{Architecture, Feature};
+
+/// The paper's frames in a window.
+const USUAL_WINDOW: usize = 64;
 
 /// What counts as a defect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -38,8 +43,8 @@ pub struct Recipe {
 impl Recipe {
     /// A net's usual recipe.
     pub fn new(net: Architecture, targets: Vec<Target>) -> Self {
-        let epochs = if net == Architecture::Compact { 30 } else { 100 };
-        Self { net, window: 64, features: Feature::ALL.into(), targets, epochs, seed: 0 }
+        let epochs = Regime::of(net).epochs;
+        Self { net, window: USUAL_WINDOW, features: Feature::ALL.into(), targets, epochs, seed: 0 }
     }
 
     /// Whether the net is one of the paper's.
@@ -49,6 +54,11 @@ impl Recipe {
 
     /// The probability above which a window is flagged.
     pub fn threshold(&self) -> f64 {
-        if self.is_published() { 0.55 } else { 0.7 }
+        Regime::of(self.net).threshold
+    }
+
+    /// Whether a window has each defect.
+    pub(super) fn labels(&self, sample: &Sample<'_>) -> impl Iterator<Item = bool> {
+        self.targets.iter().zip(sample.sizes).map(|(target, &size)| target.is_present(size))
     }
 }

@@ -1,16 +1,13 @@
-//! Scores over folds, with intervals from resampling whole welds: windows of one weld are far from independent.
+//! Scores over folds, with intervals from resampling whole welds.
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use super::metrics::{Confusion, Curve};
+use super::metrics::Curve;
+use super::resampling::{Ranked, countings};
 use super::statistics::mean_and_deviation;
-use crate::Skill;
 
-const RESAMPLINGS: usize = 400;
-/// Skill is judged only with this many welds that have a defect, and as many that lack it somewhere.
-const WELDS_TO_JUDGE: usize = 3;
+/// The ends of the middle 95%, in thousandths.
+const INTERVAL_PER_MILLE: [usize; 2] = [25, 975];
 
 /// One held-out window's probability of one defect, and the truth.
 #[derive(Clone, Copy, Debug)]
@@ -67,54 +64,49 @@ pub struct Scores {
     pub defects: Vec<DefectScores>,
 }
 
-/// Those of [`DefectScores`], in order.
-type Metrics = [Option<f64>; 5];
-
-/// How often each weld is counted: once, and then in each resampling.
-fn countings(outcomes: &[Outcome]) -> impl Iterator<Item = Vec<f64>> + use<> {
-    let welds = outcomes.iter().map(|outcome| outcome.weld + 1).max().unwrap_or(0);
-    let mut random = ChaCha8Rng::seed_from_u64(0);
-    let resample = move |_| {
-        let mut times = vec![0.0; welds];
-        (0..welds).for_each(|_| times[random.random_range(0..welds)] += 1.0);
-        times
-    };
-    [vec![1.0; welds]].into_iter().chain((0..RESAMPLINGS).map(resample))
+/// One defect's scores in one fold.
+#[derive(Default)]
+struct FoldScores {
+    ap: Option<f64>,
+    roc_auc: Option<f64>,
+    precision: Option<f64>,
+    recall: Option<f64>,
+    f1: Option<f64>,
 }
 
-/// Outcomes in falling order, ready to be counted in many ways.
-struct Ranked(Vec<Outcome>);
-
-impl Ranked {
-    fn new(outcomes: impl Iterator<Item = Outcome>) -> Self {
-        let mut outcomes: Vec<_> = outcomes.collect();
-        outcomes.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-        Self(outcomes)
-    }
-
-    fn curve(&self, times: &[f64]) -> Curve {
-        Curve::of_sorted(&self.0.iter().map(|o| (o.probability, o.present, times[o.weld])).collect::<Vec<_>>())
-    }
-
-    /// A fold without the defect has no score: any would be arbitrary.
-    fn metrics(&self, times: &[f64], threshold: f64) -> Metrics {
-        let curve = self.curve(times);
-        let flagged =
-            curve.0.iter().take_while(|step| step.0 > threshold).last().map_or_else(Confusion::default, |step| step.1);
-        let ap = curve.average_precision();
-        [
-            ap,
-            curve.roc_auc(),
-            ap.and(Some(flagged.precision())),
-            ap.and(Some(flagged.recall())),
-            ap.and(Some(flagged.f1())),
-        ]
+impl FoldScores {
+    fn new(curve: &Curve, threshold: f64) -> Self {
+        // A fold without the defect has no score: any would be arbitrary.
+        let Some(ap) = curve.average_precision() else { return Self::default() };
+        let flagged = curve.flagged_above(threshold);
+        Self {
+            ap: Some(ap),
+            roc_auc: curve.roc_auc(),
+            precision: Some(flagged.precision()),
+            recall: Some(flagged.recall()),
+            f1: Some(flagged.f1()),
+        }
     }
 }
 
-fn summary(values: impl Iterator<Item = Option<f64>>) -> Option<(f64, f64)> {
+/// The scores under one counting of the welds, by fold and then by defect.
+type Table = Vec<Vec<FoldScores>>;
+
+/// The mean and deviation of those values that are defined, if any is.
+fn mean_and_deviation_of_defined(values: impl Iterator<Item = Option<f64>>) -> Option<(f64, f64)> {
     let values: Vec<f64> = values.flatten().collect();
     (!values.is_empty()).then(|| mean_and_deviation(&values))
+}
+
+/// The spread of a score of each fold. The first table is the measured one, and the rest are resampled.
+fn spread(tables: &[Table], score: impl Fn(&[FoldScores]) -> Option<f64>) -> Option<Spread> {
+    let over_folds = |table: &Table| mean_and_deviation_of_defined(table.iter().map(|fold| score(fold)));
+    let (measured, resampled) = tables.split_first()?;
+    let (mean, deviation) = over_folds(measured)?;
+    let mut means: Vec<f64> = resampled.iter().filter_map(over_folds).map(|(mean, _)| mean).collect();
+    means.sort_by(f64::total_cmp);
+    let interval = INTERVAL_PER_MILLE.map(|end| means.get(means.len() * end / 1000).copied().unwrap_or(mean));
+    Some(Spread { mean, deviation, interval })
 }
 
 impl Scores {
@@ -125,47 +117,21 @@ impl Scores {
             outcomes.iter().map(|all| Ranked::new(all.iter().copied().filter(|o| o.fold == fold))).collect()
         };
         let ranked: Vec<_> = (0..folds).map(in_fold).collect();
-        // By counting, fold and defect.
-        let tables: Vec<Vec<Vec<Metrics>>> = countings(&outcomes[0])
-            .map(|times| {
-                ranked.iter().map(|fold| fold.iter().map(|r| r.metrics(&times, threshold)).collect()).collect()
-            })
-            .collect();
-        let spread = |of_fold: &dyn Fn(&[Metrics]) -> Option<f64>| {
-            let mut summaries = tables.iter().map(|table| summary(table.iter().map(|fold| of_fold(fold))));
-            let (mean, deviation) = summaries.next()??;
-            let mut means: Vec<f64> = summaries.flatten().map(|(mean, _)| mean).collect();
-            means.sort_by(f64::total_cmp);
-            let interval = [1, 39].map(|fortieths| means.get(means.len() * fortieths / 40).copied().unwrap_or(mean));
-            Some(Spread { mean, deviation, interval })
+        let table = |times: Vec<f64>| -> Table {
+            let score = |defect: &Ranked| FoldScores::new(&defect.curve(&times), threshold);
+            ranked.iter().map(|fold| fold.iter().map(score).collect()).collect()
         };
-        let of_defect = |defect: usize| {
-            let [ap, roc_auc, precision, recall, f1] =
-                std::array::from_fn(|metric| spread(&|fold| fold[defect][metric]));
-            DefectScores { ap, roc_auc, precision, recall, f1 }
+        let tables: Vec<Table> = countings(&outcomes[0]).map(table).collect();
+        let of_defect = |defect: usize| DefectScores {
+            ap: spread(&tables, |fold| fold[defect].ap),
+            roc_auc: spread(&tables, |fold| fold[defect].roc_auc),
+            precision: spread(&tables, |fold| fold[defect].precision),
+            recall: spread(&tables, |fold| fold[defect].recall),
+            f1: spread(&tables, |fold| fold[defect].f1),
         };
-        Self {
-            map: spread(&|fold| summary(fold.iter().map(|metrics| metrics[0])).map(|(mean, _)| mean)),
-            defects: (0..outcomes.len()).map(of_defect).collect(),
-        }
+        let mean_ap = |fold: &[FoldScores]| {
+            mean_and_deviation_of_defined(fold.iter().map(|defect| defect.ap)).map(|(mean, _)| mean)
+        };
+        Self { map: spread(&tables, mean_ap), defects: (0..outcomes.len()).map(of_defect).collect() }
     }
-}
-
-/// One defect's skill, over the windows of all folds together, if there are enough welds to judge it.
-pub fn skill(outcomes: &[Outcome]) -> Option<Skill> {
-    let welds_with = |present: bool| {
-        outcomes.chunk_by(|a, b| a.weld == b.weld).filter(|weld| weld.iter().any(|o| o.present == present)).count()
-    };
-    if welds_with(true).min(welds_with(false)) < WELDS_TO_JUDGE {
-        return None;
-    }
-    let ranked = Ranked::new(outcomes.iter().copied());
-    let mut scores = countings(outcomes).filter_map(|times| {
-        let curve = ranked.curve(&times);
-        Some((curve.average_precision()?, curve.prevalence(), curve.roc_auc()?))
-    });
-    let (average_precision, constant_guess, roc_auc) = scores.next()?;
-    let wins: Vec<bool> = scores.map(|(ap, guess, auc)| ap > guess && auc > 0.5).collect();
-    let beats_guess = 20 * wins.iter().filter(|&&won| won).count() >= 19 * wins.len();
-    Some(Skill { average_precision, constant_guess, roc_auc, beats_guess, caught_from_mm: None })
 }

@@ -3,6 +3,9 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+/// Terms of Kolmogorov's series. It converges slowly only where the fit is nearly perfect.
+const KOLMOGOROV_TERMS: i32 = 1000;
+
 /// A statistic with its two-sided p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Test {
@@ -37,7 +40,11 @@ pub fn spearman(a: &[f64], b: &[f64]) -> Option<Test> {
     let (a, b) = (ranks(a), ranks(b));
     let ((a_mean, a_deviation), (b_mean, b_deviation)) = (mean_and_deviation(&a), mean_and_deviation(&b));
     let covariance = a.iter().zip(&b).map(|(a, b)| (a - a_mean) * (b - b_mean)).sum::<f64>() / a.len() as f64;
-    let rho = Some(covariance / (a_deviation * b_deviation)).filter(|rho| rho.is_finite())?.clamp(-1.0, 1.0);
+    let rho = covariance / (a_deviation * b_deviation);
+    if !rho.is_finite() {
+        return None;
+    }
+    let rho = rho.clamp(-1.0, 1.0);
     let freedom = a.len() as f64 - 2.0;
     let t = rho.abs() * (freedom / (1.0 - rho * rho)).sqrt();
     Some(Test { statistic: rho, p_value: 2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf(t) })
@@ -54,5 +61,5 @@ pub fn kolmogorov_smirnov(values: &[f64]) -> Option<Test> {
     };
     let statistic = sorted(values).into_iter().enumerate().map(gap).fold(0.0, f64::max);
     let term = |k: i32| -2.0 * (-1.0f64).powi(k) * (-2.0 * count * (f64::from(k) * statistic).powi(2)).exp();
-    Some(Test { statistic, p_value: (1..=1000).map(term).sum::<f64>().clamp(0.0, 1.0) })
+    Some(Test { statistic, p_value: (1..=KOLMOGOROV_TERMS).map(term).sum::<f64>().clamp(0.0, 1.0) })
 }
