@@ -10,6 +10,10 @@ const ROOTS: &str = "forest.roots";
 const LINKS: &str = "forest.links";
 const VALUES: &str = "forest.values";
 
+/// Training makes at most 300 leaves a tree, and so none this deep. A prediction takes trees times depth steps, which
+/// without a limit is the square of a damaged file's size.
+const MAX_DEPTH: u32 = 1024;
+
 /// All trees' nodes, each followed by its lower child.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Forest {
@@ -60,6 +64,9 @@ impl Forest {
         if !forest.is_whole(defects, statistics) {
             return Err(incomplete());
         }
+        if forest.depth() > MAX_DEPTH {
+            return Err(Error::Damaged("its forest is impossibly deep".into()));
+        }
         Ok(forest)
     }
 
@@ -75,6 +82,17 @@ impl Forest {
             && self.roots.len().is_multiple_of(defects)
             && self.roots.iter().all(|&root| (root as usize) < nodes)
             && self.links.iter().enumerate().all(stays_within)
+    }
+
+    /// The most splits on any path of a whole forest.
+    fn depth(&self) -> u32 {
+        let mut depths = vec![0; self.links.len()];
+        for (node, &link) in self.links.iter().enumerate().rev() {
+            if link != Link::LEAF {
+                depths[node] = 1 + depths[node + 1].max(depths[node + link.steps_to_upper() as usize]);
+            }
+        }
+        depths.into_iter().max().unwrap_or(0)
     }
 
     #[cfg_attr(not(feature = "train"), expect(dead_code, reason = "only training makes a forest"))]
@@ -104,5 +122,24 @@ impl Forest {
             leaves.iter().map(|&leaf| f64::from(self.values[leaf as usize])).sum::<f64>() / leaves.len() as f64
         };
         nodes.chunks(nodes.len() / defects).map(mean).collect()
+    }
+}
+
+#[cfg(all(test, feature = "train"))]
+mod tests {
+    use super::*;
+
+    /// Saves and loads one tree in which every split has a leaf as its lower child.
+    fn load_chain(depth: u32) -> Result<Forest> {
+        let mut links = [Link::split(0, 2), Link::LEAF].repeat(depth as usize);
+        links.push(Link::LEAF);
+        let forest = Forest { roots: vec![0], values: vec![0.5; links.len()], links };
+        Forest::load(&forest.tensors()?, 1, 1)
+    }
+
+    #[test]
+    fn a_tree_deeper_than_training_makes_is_damage() {
+        assert_eq!(load_chain(MAX_DEPTH).unwrap().probabilities(&[1.0], 1), [0.5]);
+        assert!(matches!(load_chain(MAX_DEPTH + 1), Err(Error::Damaged(_))));
     }
 }
