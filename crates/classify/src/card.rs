@@ -119,7 +119,7 @@ impl Card {
 
     /// The frames that some windows in a row cover.
     pub fn frames_of(&self, windows: usize) -> usize {
-        self.window + (windows - 1) * self.stride()
+        if windows == 0 { 0 } else { self.window + (windows - 1) * self.stride() }
     }
 
     /// Names the first part that no sound file could hold.

@@ -33,6 +33,7 @@ pub struct CrossValidation<'a> {
 impl<'a> CrossValidation<'a> {
     /// Trains once for each fold.
     pub fn run(data: &'a Dataset, folds: &Folds, recipe: &Recipe, peek: bool, observer: &dyn Observer) -> Result<Self> {
+        folds.check(data)?;
         let train = |fold: usize| {
             let (mut training, mut peek_at) = (Vec::new(), Vec::new());
             for (index, weld) in data.welds.iter().enumerate() {

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use weldscope_detect::Features;
 
-use crate::Rig;
+use crate::{Error, Result, Rig};
 
 /// Labelled welds from one rig.
 #[derive(Clone, Debug)]
@@ -85,9 +85,10 @@ impl Weld {
     }
 
     /// Windows from the start of each part, `stride` apart, that never cross into the next part.
+    /// A stride of 0 counts as 1.
     pub fn samples(&self, window: usize, stride: usize) -> impl Iterator<Item = Sample<'_>> {
         self.parts().flat_map(move |(part, cut)| {
-            let starts = (part.start..(part.end + 1).saturating_sub(window)).step_by(stride);
+            let starts = (part.start..(part.end + 1).saturating_sub(window)).step_by(stride.max(1));
             starts.map(move |start| Sample { start, frames: &self.frames[start..start + window], sizes: &cut.sizes })
         })
     }
@@ -95,6 +96,14 @@ impl Weld {
     /// The windows that it is scored on.
     pub fn evaluation_samples(&self, window: usize) -> impl Iterator<Item = Sample<'_>> {
         self.samples(window, window / 2)
+    }
+
+    /// Checks that every cut has a size for each of some defects.
+    pub(super) fn check_sizes(&self, defects: usize) -> Result<()> {
+        if self.cuts.iter().any(|cut| cut.sizes.len() < defects) {
+            return Err(Error::Data(format!("a cut of {} lacks the size of a defect", self.name)));
+        }
+        Ok(())
     }
 
     /// The largest size of a defect at any cut.

@@ -27,6 +27,7 @@ impl Folds {
 
     /// Deals the welds into `count` folds at random, evenly for each combination of the failing defects.
     pub fn stratified(data: &Dataset, targets: &[Target], count: usize, seed: u64) -> Result<Self> {
+        data.welds.iter().try_for_each(|weld| weld.check_sizes(targets.len()))?;
         let mut order: Vec<usize> = (0..data.welds.len()).collect();
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
         order.sort_by_cached_key(|&weld| {
@@ -47,6 +48,15 @@ impl Folds {
             weld.process.map(|process| [process.power_w, process.speed_mm_s].map(f64::to_bits)).ok_or_else(missing)
         };
         Self::by_key(&data.welds.iter().map(key).collect::<Result<Vec<_>>>()?)
+    }
+
+    /// Checks that these folds were made for as many welds as a dataset has.
+    pub(super) fn check(&self, data: &Dataset) -> Result<()> {
+        let (dealt, welds) = (self.fold_of_weld.len(), data.welds.len());
+        if dealt != welds {
+            return Err(Error::Data(format!("the folds hold {dealt} welds, but the data has {welds}")));
+        }
+        Ok(())
     }
 
     /// The number of folds.

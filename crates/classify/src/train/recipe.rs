@@ -1,8 +1,8 @@
 use serde::Serialize;
 
-use super::Sample;
 use super::regime::Regime;
-use crate::{Architecture, Feature};
+use super::{Dataset, Sample};
+use crate::{Architecture, Card, Error, Feature, Result};
 
 /// The paper's frames in a window.
 const USUAL_WINDOW: usize = 64;
@@ -55,6 +55,25 @@ impl Recipe {
     /// The probability above which a window is flagged.
     pub fn threshold(&self) -> f64 {
         Regime::of(self.net).threshold
+    }
+
+    /// Checks that a model can be built to this recipe, with the data's defects as its outputs.
+    pub(super) fn check(&self, data: &Dataset) -> Result<()> {
+        for (what, count, allowed) in [
+            ("frames in a window", self.window, Card::WINDOWS),
+            ("features", self.features.len(), 1..=Feature::ALL.len()),
+            ("defects", data.defects.len(), 1..=Card::MAX_DEFECTS),
+        ] {
+            if !allowed.contains(&count) {
+                let (least, most) = allowed.into_inner();
+                return Err(Error::Data(format!("a model has {least} to {most} {what}, not {count}")));
+            }
+        }
+        let (targets, defects) = (self.targets.len(), data.defects.len());
+        if targets != defects {
+            return Err(Error::Data(format!("the recipe has {targets} targets, but the data has {defects} defects")));
+        }
+        Ok(())
     }
 
     /// Whether a window has each defect.

@@ -110,9 +110,10 @@ fn spread(tables: &[Table], score: impl Fn(&[FoldScores]) -> Option<f64>) -> Opt
 }
 
 impl Scores {
-    /// Scores each defect's outcomes.
+    /// Scores each defect's outcomes, which are all of the same windows.
     pub fn new(outcomes: &[Vec<Outcome>], threshold: f64) -> Self {
-        let folds = outcomes[0].iter().map(|outcome| outcome.fold + 1).max().unwrap_or(0);
+        let Some(first_defect) = outcomes.first() else { return Self { map: None, defects: Vec::new() } };
+        let folds = first_defect.iter().map(|outcome| outcome.fold + 1).max().unwrap_or(0);
         let in_fold = |fold| -> Vec<Ranked> {
             outcomes.iter().map(|all| Ranked::new(all.iter().copied().filter(|o| o.fold == fold))).collect()
         };
@@ -121,7 +122,7 @@ impl Scores {
             let score = |defect: &Ranked| FoldScores::new(&defect.curve(&times), threshold);
             ranked.iter().map(|fold| fold.iter().map(score).collect()).collect()
         };
-        let tables: Vec<Table> = countings(&outcomes[0]).map(table).collect();
+        let tables: Vec<Table> = countings(first_defect).map(table).collect();
         let of_defect = |defect: usize| DefectScores {
             ap: spread(&tables, |fold| fold[defect].ap),
             roc_auc: spread(&tables, |fold| fold[defect].roc_auc),

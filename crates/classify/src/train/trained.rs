@@ -45,6 +45,7 @@ impl Trained {
         recipe: &Recipe,
         observer: &dyn Observer,
     ) -> Result<Self> {
+        peek_at.iter().try_for_each(|weld| weld.check_sizes(recipe.targets.len()))?;
         let peeks = !peek_at.is_empty();
         let (clean_key, peeking_key) = (key(data, welds, &[], recipe), key(data, welds, peek_at, recipe));
         let recall = |key| Model::from_bytes(&observer.recall(key)?).ok();

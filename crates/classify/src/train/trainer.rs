@@ -36,6 +36,8 @@ fn stream(seed: u64, part: usize) -> ChaCha8Rng {
 impl<'a> Trainer<'a> {
     /// Prepares to train on some of a dataset's welds. Nothing is taken from the others.
     pub fn new(data: &Dataset, welds: &[&'a Weld], recipe: &'a Recipe) -> Result<Self> {
+        recipe.check(data)?;
+        welds.iter().try_for_each(|weld| weld.check_sizes(recipe.targets.len()))?;
         let published = recipe.is_published();
         let regime = Regime::of(recipe.net);
         // The paper trains on its evaluation windows, dark ones too. The shipped recipe takes welding at any offset.
