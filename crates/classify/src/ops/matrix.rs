@@ -1,6 +1,6 @@
 use super::real::Real;
 
-/// The most multiplications in a product that stays on one thread. Small ones lose more by waking threads than they gain.
+/// The most multiplications in a product on one thread. Small ones lose more by waking threads than they gain.
 const MOST_FOR_ONE_THREAD: usize = 1 << 26;
 
 /// A strided view, so that heads and transposes need no copy. candle's own product takes neither, and asks the
