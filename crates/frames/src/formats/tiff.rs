@@ -11,7 +11,6 @@ use crate::source::MAX_WHOLE_BYTES;
 use crate::{Encoding, Error, Format, Greyed, Info, Kind, ReadAt, Result, Sample, Size, Source};
 
 const UNCOMPRESSED: u64 = 1;
-const DEFLATE: [u64; 2] = [8, 32946];
 const WHITE_IS_ZERO: u64 = 0;
 const RGB: u64 = 2;
 const PALETTE: u64 = 3;
@@ -32,40 +31,7 @@ struct Page {
     directory: u64,
     /// Where its pixels start, if they lie there plainly in one piece.
     plain: Option<u64>,
-    /// Its strips, if they are deflated in the usual way.
-    deflated: Option<Strips>,
     end: u64,
-}
-
-/// The tiff crate inflates as a stream, and inflating each strip in one call is twice as fast.
-struct Strips {
-    starts_and_lengths: Vec<(u64, u64)>,
-    /// Whether each 16-bit pixel is stored as its step from the one to its left.
-    differenced: bool,
-}
-
-impl Strips {
-    fn decode(&self, file: &Source, shape: Shape) -> Result<Decoded> {
-        let (length, mut pixels) = (2 * shape.size.pixels(), Vec::new());
-        for &(start, stored) in &self.starts_and_lengths {
-            // Some writers fill the last strip up.
-            let strip =
-                sirocco::decompress(sirocco::Format::Zlib, &file.bytes(start, stored)?, 2 * length - pixels.len());
-            pixels.extend(strip.map_err(|error| Format::Tiff.damaged(error))?);
-        }
-        pixels.truncate(length);
-        let words = pixels.as_chunks_mut::<2>().0;
-        if shape.sample.is_big_endian() != cfg!(target_endian = "big") {
-            words.iter_mut().for_each(|word| word.reverse());
-        }
-        for row in words.chunks_mut(shape.size.width()).filter(|_| self.differenced) {
-            row.iter_mut().fold(0u16, |left, word| {
-                *word = left.wrapping_add(u16::from_ne_bytes(*word)).to_ne_bytes();
-                u16::from_ne_bytes(*word)
-            });
-        }
-        Ok(Decoded::plain(pixels))
-    }
 }
 
 fn failed(error: TiffError) -> Error {
@@ -130,13 +96,8 @@ fn read_page(decoder: &mut Decoder<impl Read + Seek>) -> Result<Option<(Shape, P
     let (compression, predictor) = (number(Tag::Compression, UNCOMPRESSED)?, number(Tag::Predictor, 1)?);
     let is_plain = compression == UNCOMPRESSED && predictor == 1 && !is_tiled && channels == 1;
     let in_one_piece = stored >= needed && ends.iter().zip(starts.iter().skip(1)).all(|(end, next)| end == next);
-    let is_usual_deflate = DEFLATE.contains(&compression) && predictor <= 2 && !is_tiled && (channels, bits) == (1, 16);
-    let deflated = is_usual_deflate.then(|| Strips {
-        starts_and_lengths: starts.iter().copied().zip(lengths).collect(),
-        differenced: predictor == 2,
-    });
     let plain = starts.first().copied().filter(|_| is_plain && in_one_piece);
-    Ok(Some((shape, Page { directory, plain, deflated, end: ends.into_iter().max().unwrap_or(0) })))
+    Ok(Some((shape, Page { directory, plain, end: ends.into_iter().max().unwrap_or(0) })))
 }
 
 pub(super) fn open(source: &Source) -> Result<Layout> {
@@ -192,12 +153,8 @@ pub(super) fn open(source: &Source) -> Result<Layout> {
     let info = Info { frames: pages.len(), sample: shape.sample.in_order(cfg!(target_endian = "big")), ..info };
     let (source, header) = (source.clone(), source.bytes(0, 16)?);
     let decode = move |frame: usize| {
-        let pixels = match &pages[frame] {
-            Page { deflated: Some(strips), .. } => strips.decode(&source, shape),
-            page => decode(&Source::new(StartingAt::new(&source, &header, page.directory), source.size()), shape)
-                .map_err(failed),
-        };
-        pixels.map_err(|error| error.within(format!("page {}", frame + 1)))
+        let page = Source::new(StartingAt::new(&source, &header, pages[frame].directory), source.size());
+        decode(&page, shape).map_err(|error| failed(error).within(format!("page {}", frame + 1)))
     };
     let layout = Layout::coded(info, decode);
     if shape.channels > 1 { layout.checked_for_colour() } else { Ok(layout) }
