@@ -1,7 +1,12 @@
-/// Channels further apart than this share of their range are coloured. Compression moves a grey's by less.
-const TINT: u32 = 24;
+/// Channels further apart than this, which is 24 levels of 256, are coloured. Compression moves a grey's by less.
+const MAX_GREY_SPREAD: u32 = 24 << 8;
 /// A picture is coloured if more than one pixel in this many is. A melt pool is a small part of a dark frame.
-const RARE: usize = 2000;
+const PIXELS_A_COLOURED_ONE: usize = 2000;
+
+// The shares of BT.601 in a pixel's brightness, out of 256.
+const RED_SHARE: u32 = 77;
+const GREEN_SHARE: u32 = 150;
+const BLUE_SHARE: u32 = 29;
 
 /// A picture of several channels, as one.
 #[derive(Debug)]
@@ -18,18 +23,20 @@ impl Greyed {
         if channels == 1 {
             return Self { bytes: pixels, false_colour: false };
         }
-        let (count, mut coloured) = (pixels.len() / (channels * bytes), 0);
+        let count = pixels.len() / (channels * bytes);
+        let mut coloured = 0;
+        // A channel of one byte is both its high and its low byte, which scales it to 16 bits.
         let (high, low) = if big_endian { (0, bytes - 1) } else { (bytes - 1, 0) };
         let mut grey = vec![0; count * bytes];
         for (grey, pixel) in grey.chunks_exact_mut(bytes).zip(pixels.chunks_exact(channels * bytes)) {
             let channel =
                 |index: usize| u32::from(pixel[index * bytes + high]) << 8 | u32::from(pixel[index * bytes + low]);
             let [r, g, b] = if channels < 3 { [channel(0); 3] } else { [0, 1, 2].map(channel) };
-            coloured += usize::from(r.max(g).max(b) - r.min(g).min(b) > TINT << 8);
-            let brightness = (77 * r + 150 * g + 29 * b) >> 8;
+            coloured += usize::from(r.max(g).max(b) - r.min(g).min(b) > MAX_GREY_SPREAD);
+            let brightness = (RED_SHARE * r + GREEN_SHARE * g + BLUE_SHARE * b) >> 8;
             grey[low] = brightness as u8;
             grey[high] = (brightness >> 8) as u8;
         }
-        Self { bytes: grey, false_colour: coloured > count / RARE }
+        Self { bytes: grey, false_colour: coloured > count / PIXELS_A_COLOURED_ONE }
     }
 }

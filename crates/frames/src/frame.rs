@@ -1,117 +1,6 @@
-use std::fmt;
 use std::ops::Range;
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Error, Result};
-
-/// A frame's size in pixels, within the limits. It is written as `320x256`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Size {
-    width: usize,
-    height: usize,
-}
-
-impl Size {
-    /// The frames of the paper's camera.
-    pub const PUBLISHED: Self = Self { width: 320, height: 256 };
-    /// The most pixels along one side.
-    pub const MAX_SIDE: u64 = 16_384;
-    /// The most pixels in a frame.
-    pub const MAX_PIXELS: u64 = 1 << 25;
-
-    /// Checks a claimed size against the limits, before anything is allocated for it.
-    pub fn new(width: u64, height: u64) -> Result<Self> {
-        let sides_fit = width > 0 && height > 0 && width <= Self::MAX_SIDE && height <= Self::MAX_SIDE;
-        if !sides_fit || width * height > Self::MAX_PIXELS {
-            return Err(Error::FrameSize { width, height });
-        }
-        Ok(Self { width: width as usize, height: height as usize })
-    }
-
-    /// The number of columns.
-    pub const fn width(self) -> usize {
-        self.width
-    }
-
-    /// The number of rows.
-    pub const fn height(self) -> usize {
-        self.height
-    }
-
-    /// The number of pixels.
-    pub const fn pixels(self) -> usize {
-        self.width * self.height
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
-    }
-}
-
-impl FromStr for Size {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let sides = text.split_once(['x', 'X']).and_then(|(w, h)| w.parse().ok().zip(h.parse().ok()));
-        let (width, height) =
-            sides.ok_or_else(|| Error::Unsupported(format!("{text:?} is not a frame size such as 320x256")))?;
-        Self::new(width, height)
-    }
-}
-
-impl TryFrom<String> for Size {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
-    }
-}
-
-impl From<Size> for String {
-    fn from(size: Size) -> Self {
-        size.to_string()
-    }
-}
-
-/// How a 16-bit *word* in memory becomes a *count*, which detection works on, and a count a *value* in the file's units.
-///
-/// Signed words stay as they are stored, so that they need no decoding.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Encoding {
-    /// `count = word ^ flip`: 0x8000 for signed words, otherwise 0.
-    pub flip: u16,
-    /// The value of count 0.
-    pub offset: f64,
-    /// The value of one count.
-    pub scale: f64,
-}
-
-impl Encoding {
-    /// Words, counts and values are all the same.
-    pub const UNSIGNED: Self = Self { flip: 0, offset: 0.0, scale: 1.0 };
-    /// Words are two's complement.
-    pub const SIGNED: Self = Self { flip: 0x8000, offset: -32768.0, scale: 1.0 };
-
-    /// The value of a count.
-    pub fn value(self, count: f64) -> f64 {
-        self.offset + self.scale * count
-    }
-
-    /// The count of a value.
-    pub fn count(self, value: f64) -> f64 {
-        (value - self.offset) / self.scale
-    }
-
-    /// The mean value of `n` pixels whose counts add up to `sum`. Whole-number data is rounded only by the division.
-    pub fn mean(self, sum: u64, n: u64) -> f64 {
-        (self.offset * n as f64 + self.scale * sum as f64) / n as f64
-    }
-}
+use crate::{Encoding, Size};
 
 /// One borrowed frame.
 #[derive(Clone, Copy, Debug)]
@@ -153,6 +42,7 @@ impl<'a> Frames<'a> {
 
     /// The number of frames.
     pub fn len(&self) -> usize {
+        // No gap need follow the last frame.
         (self.words.len() + self.stride - self.size.pixels()) / self.stride
     }
 

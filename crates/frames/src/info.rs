@@ -1,6 +1,12 @@
+use std::ops::Range;
+
 use serde::Serialize;
 
-use crate::{Error, Sample, Size};
+use crate::{Error, Kind, Sample, Size};
+
+/// From about a frame a day to beyond any thermal camera. A clock that stood still or ran back gives a rate outside.
+const BELIEVABLE_FPS: Range<f64> = 1e-5..1e7;
+const ZERO_CELSIUS: f64 = 273.15;
 
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +42,21 @@ pub enum Format {
 impl Format {
     /// A short name in lower case.
     pub fn name(self) -> &'static str {
-        ["npy", "npz", "ptw", "fff", "seq", "csq", "rjpeg", "tiff", "png", "jpeg", "text", "raw", "video"]
-            [self as usize]
+        match self {
+            Self::Npy => "npy",
+            Self::Npz => "npz",
+            Self::Ptw => "ptw",
+            Self::Fff => "fff",
+            Self::Seq => "seq",
+            Self::Csq => "csq",
+            Self::RadiometricJpeg => "rjpeg",
+            Self::Tiff => "tiff",
+            Self::Png => "png",
+            Self::Jpeg => "jpeg",
+            Self::Text => "text",
+            Self::Raw => "raw",
+            Self::Video => "video",
+        }
     }
 
     pub(crate) fn damaged(self, cause: impl ToString) -> Error {
@@ -59,7 +78,7 @@ impl Planck {
     /// The temperature in °C of a black body that would give a count. A real surface is hotter, and bright metal far hotter.
     pub fn apparent_celsius(&self, count: f64) -> Option<f64> {
         let kelvin = self.b / (self.r1 / (self.r2 * (count + self.o)) + self.f).ln();
-        (kelvin > 0.0 && kelvin.is_finite()).then_some(kelvin - 273.15)
+        (kelvin > 0.0 && kelvin.is_finite()).then_some(kelvin - ZERO_CELSIUS)
     }
 }
 
@@ -104,10 +123,12 @@ impl Info {
 
     /// What to call its values.
     pub fn unit(&self) -> &'static str {
-        match self.false_colour {
-            true => "brightness",
-            false if self.sample.is_float() => "file units",
-            false => "counts",
+        if self.false_colour {
+            "brightness"
+        } else if self.sample.kind() == Kind::Float {
+            "file units"
+        } else {
+            "counts"
         }
     }
 
@@ -117,6 +138,6 @@ impl Info {
 
     /// Takes the first believable of some frame rates.
     pub(crate) fn set_rate(&mut self, candidates: impl IntoIterator<Item = f64>) {
-        self.fps = candidates.into_iter().find(|fps| (1e-5..1e7).contains(fps));
+        self.fps = candidates.into_iter().find(|fps| BELIEVABLE_FPS.contains(fps));
     }
 }

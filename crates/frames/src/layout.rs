@@ -7,6 +7,8 @@ use crate::{Buffer, Encoding, Error, Frames, Info, Result, Source};
 
 /// A header that promises this much more than its file holds is wrong, and not cut off.
 const MAX_MISSING_BYTES: u64 = 1_000_000_000_000;
+/// Frames further apart than this are read one by one, so that a batch is not mostly gaps.
+const MAX_GAP: u64 = 64 << 10;
 /// How many frames are looked at for colour, since the first may be black.
 const COLOUR_SAMPLES: usize = 8;
 
@@ -22,8 +24,8 @@ impl Decoded {
 pub(crate) enum Storage {
     /// Plain pixels, with `gap` other bytes between frames. The source starts at the first pixel.
     Even { source: Source, gap: usize },
-    /// Anything else. If `in_order`, going back is slow.
-    Coded { decode: Box<dyn Fn(usize) -> Result<Decoded> + Send + Sync>, in_order: bool },
+    /// Anything else. If `is_sequential`, going back is slow.
+    Coded { decode: Box<dyn Fn(usize) -> Result<Decoded> + Send + Sync>, is_sequential: bool },
 }
 
 pub(crate) struct Layout {
@@ -42,7 +44,8 @@ pub(crate) struct Stored<'a> {
 impl Layout {
     /// Evenly spaced frames from `first_pixel` on, of which the header claims some number.
     pub fn even(mut info: Info, source: &Source, first_pixel: u64, gap: u64, claimed: u64) -> Result<Self> {
-        let (source, stride) = (source.part(first_pixel, u64::MAX), info.frame_bytes() as u64 + gap);
+        let source = source.rest_from(first_pixel);
+        let stride = info.frame_bytes() as u64 + gap;
         let frames = ((source.size() + gap) / stride).min(claimed);
         if (claimed - frames).saturating_mul(stride) >= MAX_MISSING_BYTES {
             return Err(info.format.damaged(format!(
@@ -53,8 +56,8 @@ impl Layout {
         if frames == 0 {
             return Err(Error::NoFrames);
         }
-        (info.frames, info.missing_frames) =
-            (frames.try_into().unwrap_or(usize::MAX), info.missing_frames + claimed - frames);
+        info.frames = frames.try_into().unwrap_or(usize::MAX);
+        info.missing_frames += claimed - frames;
         Ok(Self { info, storage: Storage::Even { source, gap: gap as usize } })
     }
 
@@ -73,10 +76,8 @@ impl Layout {
     /// Plain frames that start at these positions, each of which lies whole within the source.
     pub fn listed(info: Info, source: &Source, starts: Vec<u64>) -> Result<Self> {
         let (length, frames) = (info.frame_bytes() as u64, starts.len());
-        let gap_after =
-            |frame: usize| starts.get(frame + 1).map_or(Some(0), |next| next.checked_sub(starts[frame] + length));
-        if let Some(gap) =
-            gap_after(0).filter(|&gap| gap < 1 << 16 && (1..frames - 1).all(|frame| gap_after(frame) == Some(gap)))
+        if let Some(gap) = even_gap(&starts, length)
+            && gap < MAX_GAP
         {
             return Self::even(info, source, starts[0], gap, frames as u64);
         }
@@ -85,7 +86,7 @@ impl Layout {
     }
 
     pub fn coded(info: Info, decode: impl Fn(usize) -> Result<Decoded> + Send + Sync + 'static) -> Self {
-        Self { info, storage: Storage::Coded { decode: Box::new(decode), in_order: false } }
+        Self { info, storage: Storage::Coded { decode: Box::new(decode), is_sequential: false } }
     }
 
     /// One frame that is decoded already.
@@ -97,25 +98,28 @@ impl Layout {
     pub fn checked_for_colour(mut self) -> Result<Self> {
         if let Storage::Coded { decode, .. } = &self.storage {
             let step = self.info.frames.div_ceil(COLOUR_SAMPLES);
-            let found = map_indexes(
-                self.info.frames.div_ceil(step),
-                || (),
-                |(), at| decode(at * step).map(|frame| frame.false_colour),
-            );
-            self.info.false_colour |= found.into_iter().collect::<Result<Vec<_>>>()?.contains(&true);
+            let samples = self.info.frames.div_ceil(step);
+            let is_coloured = |sample: usize| decode(sample * step).map(|frame| frame.false_colour);
+            for found in map_indexes(samples, || (), |(), sample| is_coloured(sample)) {
+                self.info.false_colour |= found?;
+            }
         }
         Ok(self)
     }
 
-    pub fn in_order(&self) -> bool {
+    pub fn is_sequential(&self) -> bool {
         match &self.storage {
-            Storage::Even { source, .. } => source.in_order,
-            Storage::Coded { in_order, .. } => *in_order,
+            Storage::Even { source, .. } => source.is_sequential,
+            Storage::Coded { is_sequential, .. } => *is_sequential,
         }
     }
 
+    /// The bytes from one frame to the next, once they are read.
     pub fn stride(&self) -> usize {
-        self.info.frame_bytes() + if let Storage::Even { gap, .. } = self.storage { gap } else { 0 }
+        match self.storage {
+            Storage::Even { gap, .. } => self.info.frame_bytes() + gap,
+            Storage::Coded { .. } => self.info.frame_bytes(),
+        }
     }
 
     /// From the first pixel of some frames to their last, counted from the recording's first pixel.
@@ -136,22 +140,31 @@ impl Layout {
         let bytes = buffer.bytes((range.end - range.start) as usize);
         match &self.storage {
             Storage::Even { source, .. } => source.fill(range.start, bytes)?,
-            Storage::Coded { decode, in_order } => {
+            Storage::Coded { decode, is_sequential } => {
                 let decode = |index: usize| decode(frames.start + index);
-                let decoded = match in_order {
-                    true => (0..frames.len()).map(decode).collect(),
-                    false => map_indexes(frames.len(), || (), |(), index| decode(index)),
+                let decoded = if *is_sequential {
+                    (0..frames.len()).map(decode).collect()
+                } else {
+                    map_indexes(frames.len(), || (), |(), index| decode(index))
                 };
                 for (target, decoded) in bytes.chunks_mut(self.stride()).zip(decoded) {
-                    let decoded = Some(decoded?.bytes).filter(|bytes| bytes.len() == target.len());
-                    target.copy_from_slice(
-                        &decoded.ok_or_else(|| self.info.format.damaged("its frames differ in size"))?,
-                    );
+                    let decoded = decoded?.bytes;
+                    if decoded.len() != target.len() {
+                        return Err(self.info.format.damaged("its frames differ in size"));
+                    }
+                    target.copy_from_slice(&decoded);
                 }
             }
         }
         Ok(self.stored(bytes))
     }
+}
+
+/// The bytes between frames of a length, if they follow each other in order and evenly.
+fn even_gap(starts: &[u64], length: u64) -> Option<u64> {
+    let mut gaps = starts.windows(2).map(|pair| pair[1].checked_sub(pair[0] + length));
+    let first = gaps.next().unwrap_or(Some(0))?;
+    gaps.all(|gap| gap == Some(first)).then_some(first)
 }
 
 impl<'a> Stored<'a> {

@@ -12,25 +12,33 @@
 //! # Ok::<(), weldscope_frames::Error>(())
 //! ```
 
+mod buffer;
 mod colour;
+mod encoding;
 mod error;
+mod fields;
 mod formats;
 mod frame;
 mod info;
 mod layout;
 mod recording;
 mod sample;
+mod size;
 mod source;
+mod span;
 mod supply;
 
+pub use buffer::Buffer;
 pub use colour::Greyed;
+pub use encoding::Encoding;
 pub use error::{Error, Result};
 pub use formats::npy::npy_header;
 pub use formats::series::Member;
-pub use frame::{Encoding, Frame, Frames, Size};
+pub use frame::{Frame, Frames};
 pub use info::{Format, Info, Planck};
 pub use positioned_io::ReadAt;
 pub use recording::{Part, Recording, evenly_spaced};
 pub use sample::{Kind, Sample};
-pub use source::{Buffer, Source, Stream};
+pub use size::Size;
+pub use source::{Source, Stream};
 pub use supply::{Supply, map_indexes};

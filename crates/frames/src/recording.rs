@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::layout::{Layout, Storage, Stored};
-use crate::sample::Span;
+use crate::span::Span;
 use crate::supply::map_indexes;
 use crate::{
     Buffer, Encoding, Error, Format, Frame, Frames, Info, Member, Result, Sample, Size, Source, Stream, Supply, formats,
@@ -10,6 +10,8 @@ use crate::{
 
 /// What a thread reads at once: little enough to be worked on while it is still in that core's own cache.
 const CACHED_BYTES: usize = 256 << 10;
+/// What is measured at once where nobody watches the progress: enough to keep every thread busy.
+const MEASURED_BYTES: usize = 32 << 20;
 
 /// The middles of `count` equal parts of `0..total`, or all of it if it is shorter.
 pub fn evenly_spaced(total: usize, count: usize) -> impl ExactSizeIterator<Item = usize> {
@@ -20,18 +22,27 @@ pub fn evenly_spaced(total: usize, count: usize) -> impl ExactSizeIterator<Item 
 /// An open recording, from which any frames can be read in any order.
 pub struct Recording {
     layout: Layout,
-    /// With the position in it of the first pixel.
-    stream: Option<(Box<dyn Stream>, u64)>,
-    /// The values of the first so many frames, for pixels that have no encoding of their own.
-    measured: (Span, usize),
+    stream: Option<PixelStream>,
+    measured: Measured,
     room_for: Option<[f64; 2]>,
     buffer: Buffer,
     words: Vec<u16>,
 }
 
+struct PixelStream {
+    stream: Box<dyn Stream>,
+    first_pixel: u64,
+}
+
+/// The values of the first so many frames.
+struct Measured {
+    frames: usize,
+    span: Span,
+}
+
 impl From<Layout> for Recording {
     fn from(layout: Layout) -> Self {
-        let measured = (Span::EMPTY, if layout.info.sample.own_encoding().is_some() { layout.info.frames } else { 0 });
+        let measured = Measured { frames: 0, span: Span::EMPTY };
         Self { layout, stream: None, measured, room_for: None, buffer: Buffer::default(), words: Vec::new() }
     }
 }
@@ -75,14 +86,14 @@ impl Recording {
         if let Storage::Even { source: pixels, .. } = &self.layout.storage
             && pixels.shares_reader_with(source)
         {
-            self.stream = Some((Box::new(stream), pixels.start));
+            self.stream = Some(PixelStream { stream: Box::new(stream), first_pixel: pixels.start });
         }
         self
     }
 
     /// Whether its frames can be had quickly only from first to last, as those of one compressed stream can.
     pub fn is_sequential(&self) -> bool {
-        self.layout.in_order()
+        self.layout.is_sequential()
     }
 
     /// What the recording holds.
@@ -92,23 +103,22 @@ impl Recording {
 
     /// The batch that starts at `first`: as many frames as fit in `bytes`, and at least one.
     pub fn batch_from(&self, first: usize, bytes: usize) -> Range<usize> {
-        let frame_bytes = self.layout.stride().max(2 * self.info().size.pixels());
+        // Pixels of one byte grow when they become words.
+        let frame_bytes = self.layout.stride().max(size_of::<u16>() * self.info().size.pixels());
         first..self.info().frames.min(first + (bytes / frame_bytes).max(1))
     }
 
     /// Floats and long integers fit into 16 bits only once all their values are known. This looks at the next `bytes`
     /// of them and gives the share that is done, or nothing if there is no more to do.
     pub async fn measure(&mut self, bytes: usize) -> Result<Option<f64>> {
-        let (span, batch) = (self.measured.0, self.batch_from(self.measured.1, bytes));
-        if batch.is_empty() {
+        let sample = self.info().sample;
+        let batch = self.batch_from(self.measured.frames, bytes);
+        if sample.own_encoding().is_some() || batch.is_empty() {
             return Ok(None);
         }
-        let spans = self.map_stored(
-            batch.clone(),
-            || (),
-            |(), stored| stored.each().map(|frame| stored.info.sample.span(frame)).collect(),
-        );
-        self.measured = (spans.await?.into_iter().fold(span, Span::join), batch.end);
+        let spans_of = |(): &mut (), stored: Stored<'_>| stored.each().map(|frame| Span::of(sample, frame)).collect();
+        let spans = self.map_stored(batch.clone(), || (), spans_of).await?;
+        self.measured = Measured { frames: batch.end, span: spans.into_iter().fold(self.measured.span, Span::join) };
         Ok(Some(batch.end as f64 / self.info().frames as f64))
     }
 
@@ -119,8 +129,8 @@ impl Recording {
 
     /// What the words of its frames mean. This finishes [`Self::measure`].
     pub async fn encoding(&mut self) -> Result<Encoding> {
-        while self.measure(32 << 20).await?.is_some() {}
-        Ok(self.info().sample.own_encoding().unwrap_or_else(|| self.measured.0.encoding(self.room_for)))
+        while self.measure(MEASURED_BYTES).await?.is_some() {}
+        Ok(self.info().sample.own_encoding().unwrap_or_else(|| self.measured.span.encoding(self.room_for)))
     }
 
     /// Decodes some frames.
@@ -157,8 +167,9 @@ impl Recording {
         work: impl Fn(&mut State, Stored<'_>) -> Vec<T> + Sync,
     ) -> Result<Vec<T>> {
         let layout = &self.layout;
-        let is_shared = self.stream.is_none() && !layout.in_order();
-        let at_once = if is_shared && matches!(layout.storage, Storage::Coded { .. }) {
+        let threads_read = self.stream.is_none() && !layout.is_sequential();
+        // Coded frames go singly, since a group of them would be spread over the threads a second time.
+        let at_once = if threads_read && matches!(layout.storage, Storage::Coded { .. }) {
             1
         } else {
             (CACHED_BYTES / layout.stride()).max(1)
@@ -167,7 +178,7 @@ impl Recording {
         let frames_of =
             |group: usize| range.start + group * at_once..range.end.min(range.start + (group + 1) * at_once);
         let mut done = Vec::with_capacity(range.len());
-        if is_shared {
+        if threads_read {
             let on_thread = |(buffer, state): &mut (Buffer, State), group| {
                 layout.read(frames_of(group), buffer).map(|stored| work(state, stored))
             };
@@ -177,10 +188,8 @@ impl Recording {
         } else {
             let mut state = scratch();
             for group in 0..groups {
-                done.append(&mut work(
-                    &mut state,
-                    read(layout, &mut self.stream, &mut self.buffer, frames_of(group)).await?,
-                ));
+                let stored = read(layout, &mut self.stream, &mut self.buffer, frames_of(group)).await?;
+                done.append(&mut work(&mut state, stored));
             }
         }
         Ok(done)
@@ -189,11 +198,11 @@ impl Recording {
 
 async fn read<'a>(
     layout: &'a Layout,
-    stream: &'a mut Option<(Box<dyn Stream>, u64)>,
+    stream: &'a mut Option<PixelStream>,
     buffer: &'a mut Buffer,
     frames: Range<usize>,
 ) -> Result<Stored<'a>> {
-    let Some((stream, first_pixel)) = stream else { return layout.read(frames, buffer) };
+    let Some(PixelStream { stream, first_pixel }) = stream else { return layout.read(frames, buffer) };
     let Range { start, end } = layout.bytes_of(&frames)?;
     Ok(layout.stored(stream.read(*first_pixel + start..*first_pixel + end).await?))
 }

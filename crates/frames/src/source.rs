@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use positioned_io::{ReadAt, SizeCursor};
 
 use crate::{Error, Result};
 
-/// The most that is read at once for one compressed frame, or one file of text.
+/// The most that is read at once for one compressed frame, or one file of text: 16 bytes a pixel of the largest frame.
 pub(crate) const MAX_WHOLE_BYTES: u64 = 512 << 20;
 
 /// Bytes that any thread can read at any position: a file, or anything like one.
@@ -19,7 +18,7 @@ pub struct Source {
     pub(crate) start: u64,
     size: u64,
     /// Whether going back is slow, so that threads should not take turns.
-    pub(crate) in_order: bool,
+    pub(crate) is_sequential: bool,
 }
 
 /// A quicker way to read a [`Source`] from front to back, for a browser.
@@ -31,7 +30,7 @@ pub trait Stream: Send {
 impl Source {
     /// A reader that holds `size` bytes.
     pub fn new(reader: impl ReadAt + Send + Sync + 'static, size: u64) -> Self {
-        Self { reader: Arc::new(reader), start: 0, size, in_order: false }
+        Self { reader: Arc::new(reader), start: 0, size, is_sequential: false }
     }
 
     /// The length in bytes.
@@ -43,6 +42,16 @@ impl Source {
     pub(crate) fn part(&self, start: u64, length: u64) -> Self {
         let start = start.min(self.size);
         Self { start: self.start + start, size: length.min(self.size - start), ..self.clone() }
+    }
+
+    /// All that follows a position.
+    pub(crate) fn rest_from(&self, start: u64) -> Self {
+        self.part(start, self.size)
+    }
+
+    /// Marks it as slow to go back in.
+    pub(crate) fn sequential(self) -> Self {
+        Self { is_sequential: true, ..self }
     }
 
     pub(crate) fn shares_reader_with(&self, other: &Self) -> bool {
@@ -61,7 +70,8 @@ impl Source {
         let length = self.part(start, length).size;
         if length > MAX_WHOLE_BYTES {
             return Err(Error::Unsupported(format!(
-                "it has a picture or a text of {length} bytes, over the limit of 512 MiB"
+                "it has a picture or a text of {length} bytes, over the limit of {} MiB",
+                MAX_WHOLE_BYTES >> 20
             )));
         }
         let mut bytes = vec![0; length as usize];
@@ -104,47 +114,5 @@ impl positioned_io::Size for Source {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Source of {} bytes", self.size)
-    }
-}
-
-/// The fields of a header. One that lies past its end reads as 0.
-#[derive(Clone, Copy)]
-pub(crate) struct Fields<'a> {
-    pub bytes: &'a [u8],
-    pub big_endian: bool,
-}
-
-impl<'a> Fields<'a> {
-    pub fn little(bytes: &'a [u8]) -> Self {
-        Self { bytes, big_endian: false }
-    }
-
-    pub fn number(self, offset: usize, length: usize) -> u64 {
-        let bytes = self.bytes.get(offset..offset + length).unwrap_or_default().iter();
-        let shift_in = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
-        if self.big_endian { bytes.fold(0, shift_in) } else { bytes.rev().fold(0, shift_in) }
-    }
-
-    pub fn float(self, offset: usize) -> f64 {
-        f32::from_bits(self.number(offset, 4) as u32).into()
-    }
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct CacheLine([u64; 8]);
-
-/// Reusable bytes that start on a cache line, so that no vector load is split.
-#[derive(Debug, Default)]
-pub struct Buffer(Vec<CacheLine>);
-
-impl Buffer {
-    /// The first `length` bytes, with whatever they last held.
-    pub fn bytes(&mut self, length: usize) -> &mut [u8] {
-        let lines = length.div_ceil(size_of::<CacheLine>());
-        if lines > self.0.len() {
-            self.0.resize(lines, CacheLine::zeroed());
-        }
-        &mut bytemuck::cast_slice_mut(&mut self.0)[..length]
     }
 }

@@ -32,24 +32,42 @@ pub fn map_indexes<State, T: Send>(
 ) -> Vec<T> {
     #[cfg(not(target_arch = "wasm32"))]
     if count > 1 && rayon::current_num_threads() > 1 {
-        use std::sync::atomic::{AtomicUsize, Ordering};
-
-        use rayon::prelude::*;
-
-        // Neighbours stay with one thread, which can then read ahead.
-        let (next, run) = (AtomicUsize::new(0), (count / 16 / rayon::current_num_threads()).clamp(1, 8));
-        let worker = |_| {
-            let mut state = None;
-            let firsts =
-                std::iter::repeat_with(|| next.fetch_add(run, Ordering::Relaxed)).take_while(|&first| first < count);
-            let indexes = firsts.flat_map(|first| first..count.min(first + run));
-            indexes.map(|index| (index, work(state.get_or_insert_with(&scratch), index))).collect::<Vec<_>>()
-        };
-        let mut done: Vec<_> =
-            (0..rayon::current_num_threads().min(count)).into_par_iter().flat_map_iter(worker).collect();
-        done.sort_by_key(|(index, _)| *index);
-        return done.into_iter().map(|(_, result)| result).collect();
+        return map_on_threads(count, scratch, work);
     }
     let mut state = scratch();
     (0..count).map(|index| work(&mut state, index)).collect()
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn map_on_threads<State, T: Send>(
+    count: usize,
+    scratch: impl Fn() -> State + Sync,
+    work: impl Fn(&mut State, usize) -> T + Sync,
+) -> Vec<T> {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use rayon::prelude::*;
+
+    /// Neighbours stay with one thread, which can then read ahead. This many are enough for that.
+    const LONGEST_RUN: usize = 8;
+    /// Runs are shorter where a thread would get fewer than this, so that all threads finish at about the same time.
+    const RUNS_A_THREAD: usize = 16;
+
+    let threads = rayon::current_num_threads();
+    let run = (count / RUNS_A_THREAD / threads).clamp(1, LONGEST_RUN);
+    let next = AtomicUsize::new(0);
+    let worker = |_| {
+        let (mut state, mut done) = (None, Vec::new());
+        loop {
+            let first = next.fetch_add(run, Ordering::Relaxed);
+            if first >= count {
+                return done;
+            }
+            let state = state.get_or_insert_with(&scratch);
+            done.extend((first..count.min(first + run)).map(|index| (index, work(state, index))));
+        }
+    };
+    let mut done: Vec<_> = (0..threads.min(count)).into_par_iter().flat_map_iter(worker).collect();
+    done.sort_by_key(|(index, _)| *index);
+    done.into_iter().map(|(_, result)| result).collect()
 }

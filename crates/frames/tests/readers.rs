@@ -58,6 +58,31 @@ fn npy_integers_keep_their_values_in_either_byte_order() {
 }
 
 #[test]
+fn npy_headers_are_read_as_other_writers_spell_them() {
+    for dictionary in [
+        "{'descr':'<u2','fortran_order':False,'shape':(1,2)}",
+        "{\"shape\": (1, 1, 2,), \"descr\": \"<u2\", \"fortran_order\": True}  \n",
+        " { 'fortran_order' : False , 'note' : 'a, (b' , 'shape' : [ 1 , 2 ] , 'descr' : '<u2' , }\t\n",
+    ] {
+        assert_eq!(read(npy_with(dictionary, &[1, 0, 2, 0])).unwrap(), [1.0, 2.0], "{dictionary}");
+        for version in [2, 3] {
+            let length = (dictionary.len() as u32).to_le_bytes();
+            let file = [b"\x93NUMPY", &[version, 0][..], &length, dictionary.as_bytes(), &[1, 0, 2, 0]].concat();
+            assert_eq!(read(file).unwrap(), [1.0, 2.0], "{dictionary}");
+        }
+    }
+}
+
+#[test]
+fn an_npy_header_that_leaves_the_pixels_in_doubt_is_refused() {
+    assert!(message(array("|u2", "(1, 1)", &[0; 2])).contains("cannot be parsed"));
+    assert!(message(npy_with("{'descr': '<u2', 'shape': (1, 1)}", &[0; 2])).contains("cannot be parsed"));
+    assert!(message(array("<u2", "(-1, 1)", &[0; 2])).contains("impossible size"));
+    let records = "{'descr': [('t', '<M8[ns]'), ('xy', '<f4', (2,))], 'fortran_order': False, 'shape': (1, 1)}";
+    assert!(message(npy_with(records, &[0; 16])).contains("[('t', '<M8[ns]'), ('xy', '<f4', (2,)), ]"));
+}
+
+#[test]
 fn a_long_recording_keeps_its_order_across_threads() {
     let words: Vec<u16> = (0..1_000_000u32).map(|i| (i % 65_521) as u16).collect();
     let file =

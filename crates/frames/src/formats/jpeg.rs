@@ -9,8 +9,15 @@ use super::fff;
 use crate::layout::Layout;
 use crate::{Format, Greyed, Info, Result, Sample, Size, Source};
 
-const APP1: u8 = 0xe1;
+pub(super) const MAGIC: &[u8] = b"\xff\xd8\xff";
+
+// Markers, each of which follows a 0xff.
+const START: u8 = 0xd8;
+const END: u8 = 0xd9;
 const SCAN: u8 = 0xda;
+const APP1: u8 = 0xe1;
+const FILL: u8 = 0xff;
+
 /// A block of 64 pixels takes at least a bit.
 const MAX_PIXELS_A_BYTE: usize = 8 * 64;
 
@@ -18,27 +25,46 @@ pub(super) fn open(source: &Source) -> Result<Layout> {
     let bytes = source.whole()?;
     let Some(block) = flir_block(&bytes)? else { return picture(&bytes) };
     let mut layout = fff::open(&block.into())?;
+    layout.info.format = Format::RadiometricJpeg;
     // Whatever follows the one block is spare.
-    (layout.info.format, layout.info.missing_frames) = (Format::RadiometricJpeg, 0);
+    layout.info.missing_frames = 0;
     Ok(layout)
+}
+
+/// One segment's share of an FFF block.
+struct Piece<'a> {
+    number: usize,
+    last_number: usize,
+    bytes: &'a [u8],
 }
 
 /// Joins the numbered APP1 segments that hold an FFF block.
 fn flir_block(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
-    let (mut rest, mut parts) = (&bytes[2..], Vec::new());
-    while let &[0xff, marker, high, low, ..] = rest {
-        let length = if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
-        let Some((segment, after)) = rest.split_at_checked(length).filter(|_| marker != SCAN) else { break };
-        if let [_, APP1, _, _, b'F', b'L', b'I', b'R', 0, _, number, last, part @ ..] = segment {
-            parts.push((usize::from(*number), usize::from(*last), part));
+    let mut rest = bytes.strip_prefix(&[0xff, START]).unwrap_or_default();
+    let mut pieces = Vec::new();
+    while let &[0xff, marker, high, low, ..] = rest
+        && marker != SCAN
+    {
+        // A segment's stated length leaves out its marker.
+        let length = if marker == FILL { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        let Some((segment, after)) = rest.split_at_checked(length) else { break };
+        if let &[_, APP1, _, _, b'F', b'L', b'I', b'R', 0, _, number, last_number, ref bytes @ ..] = segment {
+            pieces.push(Piece { number: number.into(), last_number: last_number.into(), bytes });
         }
         rest = after;
     }
-    parts.sort_by_key(|part| part.0);
-    if parts.iter().enumerate().any(|(index, &(number, last, _))| number != index || last + 1 != parts.len()) {
+    if pieces.is_empty() {
+        return Ok(None);
+    }
+    pieces.sort_by_key(|piece| piece.number);
+    if pieces.iter().enumerate().any(|(index, piece)| piece.number != index || piece.last_number + 1 != pieces.len()) {
         return Err(Format::RadiometricJpeg.damaged("part of its thermal data is missing"));
     }
-    Ok((!parts.is_empty()).then(|| parts.iter().flat_map(|part| part.2).copied().collect()))
+    Ok(Some(pieces.iter().flat_map(|piece| piece.bytes).copied().collect()))
+}
+
+fn last_scan_is_ended(bytes: &[u8]) -> bool {
+    bytes.windows(2).rfind(|pair| matches!(pair, [0xff, SCAN | END])) == Some(&[0xff, END])
 }
 
 fn picture(bytes: &[u8]) -> Result<Layout> {
@@ -49,9 +75,7 @@ fn picture(bytes: &[u8]) -> Result<Layout> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let size = Size::new(width as u64, height as u64)?;
     // A decoder would fill the rest of a picture that was cut off with grey.
-    if size.pixels() / MAX_PIXELS_A_BYTE > bytes.len()
-        || bytes.windows(2).rfind(|pair| matches!(pair, [0xff, SCAN | 0xd9])) != Some(&[0xff, 0xd9])
-    {
+    if size.pixels() / MAX_PIXELS_A_BYTE > bytes.len() || !last_scan_is_ended(bytes) {
         return Err(Format::Jpeg.damaged("it is cut off"));
     }
     let colours = if decoder.input_colorspace() == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };

@@ -1,11 +1,16 @@
+//! PNG, as a file or inside a FLIR block.
+
 use std::io::Cursor;
 
+use super::MAX_DEFLATE_RATIO;
 use crate::layout::{Decoded, Layout};
 use crate::source::MAX_WHOLE_BYTES;
 use crate::{Error, Format, Greyed, Info, Result, Sample, Size, Source};
 
-/// Deflate cannot expand by more, and a pixel takes at least a bit.
-const MAX_PIXELS_A_BYTE: usize = 8 * 1032;
+pub(super) const MAGIC: &[u8] = b"\x89PNG";
+
+/// A pixel takes at least a bit before it is deflated.
+const MAX_PIXELS_A_BYTE: usize = 8 * MAX_DEFLATE_RATIO as usize;
 
 pub(super) fn open(source: &Source) -> Result<Layout> {
     let (info, frame) = decode(&source.whole()?)?;
@@ -29,8 +34,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(Info, Decoded)> {
         return Err(Error::Unsupported("this is an animated PNG; save its frames as files of their own".into()));
     }
     let (colour, depth) = reader.output_color_type();
-    let sample = if depth == png::BitDepth::Sixteen { Sample::U16.in_order(true) } else { Sample::U8 };
+    let sample = if depth == png::BitDepth::Sixteen { Sample::U16.with_big_endian(true) } else { Sample::U8 };
     let mut pixels = vec![0; size.pixels() * colour.samples() * sample.bytes()];
     reader.next_frame(&mut pixels).map_err(damaged)?;
-    Ok((Info::new(Format::Png, size, sample), Greyed::new(pixels, colour.samples(), sample.bytes(), true)))
+    let frame = Greyed::new(pixels, colour.samples(), sample.bytes(), sample.is_big_endian());
+    Ok((Info::new(Format::Png, size, sample), frame))
 }

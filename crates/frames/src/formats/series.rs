@@ -6,6 +6,9 @@ use std::io;
 use crate::layout::{Decoded, Layout};
 use crate::{Buffer, Error, Format, Info, Result, Source};
 
+/// How many files of an extension are tried before it is passed over. The first alone may be empty, or a note.
+const FILES_TRIED: usize = 3;
+
 /// One file of a folder. It is opened each time that it is read, so that a long series holds no handles.
 pub struct Member {
     /// The file's name.
@@ -15,8 +18,16 @@ pub struct Member {
 }
 
 impl Member {
-    fn stem_and_extension(&self) -> (&str, &str) {
-        self.name.rsplit_once('.').unwrap_or((&self.name, ""))
+    fn stem(&self) -> &str {
+        self.name.rsplit_once('.').map_or(&self.name, |(stem, _)| stem)
+    }
+
+    fn extension(&self) -> &str {
+        self.name.rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    fn is_no_recording(&self) -> bool {
+        matches!(self.layout(), Err(Error::UnknownFormat | Error::NotAMatrix | Error::Empty | Error::Video))
     }
 
     fn layout(&self) -> Result<Layout> {
@@ -33,7 +44,7 @@ impl Member {
                     "it has {frames} frames, so it is a recording of its own. Give such files one by one"
                 )));
             }
-            if (size, sample.in_order(false)) != (first.size, first.sample.in_order(false)) {
+            if (size, sample.with_big_endian(false)) != (first.size, first.sample.with_big_endian(false)) {
                 return Err(Error::Unsupported(format!(
                     "it is {size} {sample}, but the first frame is {} {}",
                     first.size, first.sample
@@ -55,14 +66,14 @@ pub(crate) fn open(members: Vec<Member>) -> Result<Layout> {
     let mut info = Info { missing_frames: gaps(&members), ..first.clone() };
 
     // A recording that was stopped leaves its last file half written.
-    let is_cut_off = |error: &Error| matches!(error, Error::In(_, cause) if matches!(**cause, Error::Empty | Error::NoFrames | Error::Damaged { .. }));
     let mut last = members[members.len() - 1].frame(&first);
     if members.len() > 1 && last.as_ref().is_err_and(is_cut_off) {
         members.pop();
         info.missing_frames += 1;
         last = members[members.len() - 1].frame(&first);
     }
-    let seconds = last?.0.started.zip(first.started).map(|(last, first)| last - first);
+    let (last, _) = last?;
+    let seconds = last.started.zip(first.started).map(|(last, first)| last - first);
     info.frames = members.len();
     info.set_rate(seconds.map(|seconds| (members.len() - 1) as f64 / seconds));
 
@@ -71,42 +82,71 @@ pub(crate) fn open(members: Vec<Member>) -> Result<Layout> {
     if may_be_coloured { layout.checked_for_colour() } else { Ok(layout) }
 }
 
-/// The files of the one extension that holds frames, in numeric order. A single picture beside them is a preview.
+fn is_cut_off(error: &Error) -> bool {
+    let Error::In(_, cause) = error else { return false };
+    matches!(**cause, Error::Empty | Error::NoFrames | Error::Damaged { .. })
+}
+
+/// The files with one extension, in numeric order.
+struct Group {
+    extension: String,
+    members: Vec<Member>,
+}
+
+/// The files of the one extension that holds frames. A single picture beside them is a preview.
 fn frames_among(members: Vec<Member>) -> Result<Vec<Member>> {
-    let mut kinds: BTreeMap<String, Vec<Member>> = BTreeMap::new();
+    let mut by_extension: BTreeMap<String, Vec<Member>> = BTreeMap::new();
     for member in members.into_iter().filter(|member| !member.name.starts_with('.')) {
-        kinds.entry(member.stem_and_extension().1.to_lowercase()).or_default().push(member);
+        by_extension.entry(member.extension().to_lowercase()).or_default().push(member);
     }
-    let mut kinds: Vec<_> = kinds.into_iter().collect();
-    for (_, members) in &mut kinds {
-        members.sort_by(|a, b| alphanumeric_sort::compare_str(a.stem_and_extension().0, b.stem_and_extension().0));
-    }
-    let is_other = |member: &Member| {
-        matches!(member.layout(), Err(Error::UnknownFormat | Error::NotAMatrix | Error::Empty | Error::Video))
-    };
-    kinds.retain(|(_, members)| !members.iter().take(3).all(is_other));
-    kinds.sort_by_key(|(_, members)| members.len());
-    match (kinds.pop(), kinds.pop()) {
-        (None, _) => Err(Error::Unsupported("the folder holds no frames".into())),
-        (Some((most, members)), Some((other, others))) if others.len() > 1 || members.len() == 1 => {
-            Err(Error::Unsupported(format!("the folder holds both .{most} and .{other} frames. Keep one kind in it")))
+    let mut groups = Vec::new();
+    for (extension, mut members) in by_extension {
+        members.sort_by(|a, b| alphanumeric_sort::compare_str(a.stem(), b.stem()));
+        if !members.iter().take(FILES_TRIED).all(Member::is_no_recording) {
+            groups.push(Group { extension, members });
         }
-        (Some((_, members)), _) => Ok(members),
+    }
+    groups.sort_by_key(|group| group.members.len());
+    let largest = groups.pop().ok_or_else(|| Error::Unsupported("the folder holds no frames".into()))?;
+    if let Some(second) = groups.pop()
+        && (second.members.len() > 1 || largest.members.len() == 1)
+    {
+        return Err(Error::Unsupported(format!(
+            "the folder holds both .{} and .{} frames. Keep one kind in it",
+            largest.extension, second.extension
+        )));
+    }
+    Ok(largest.members)
+}
+
+/// A name, split round its last number.
+struct Numbered<'a> {
+    before: &'a str,
+    number: u32,
+    after: &'a str,
+}
+
+impl<'a> Numbered<'a> {
+    fn parse(stem: &'a str) -> Option<Self> {
+        let (up_to_number, after) = stem.split_at(stem.rfind(|c: char| c.is_ascii_digit())? + 1);
+        let before = up_to_number.trim_end_matches(|c: char| c.is_ascii_digit());
+        Some(Self { before, number: up_to_number[before.len()..].parse().ok()?, after })
     }
 }
 
-/// How many numbers are skipped in names that count up by one.
-fn gaps(members: &[Member]) -> u64 {
-    fn split(member: &Member) -> Option<([&str; 2], u64)> {
-        let stem = member.stem_and_extension().0;
-        let end = stem.rfind(|c: char| c.is_ascii_digit())? + 1;
-        let prefix = stem[..end].trim_end_matches(|c: char| c.is_ascii_digit());
-        Some(([prefix, &stem[end..]], stem[prefix.len()..end].parse::<u32>().ok()?.into()))
+/// By how much the number goes up from one name to the next, if nothing else changes.
+fn step(from: &Member, to: &Member) -> Option<u64> {
+    let (from, to) = (Numbered::parse(from.stem())?, Numbered::parse(to.stem())?);
+    if from.before != to.before || from.after != to.after {
+        return None;
     }
-    let step = |pair: &[Member]| {
-        split(&pair[0]).zip(split(&pair[1])).filter(|(a, b)| a.0 == b.0).and_then(|(a, b)| b.1.checked_sub(a.1))
-    };
-    let steps: Vec<u64> = members.windows(2).map(step).collect::<Option<_>>().unwrap_or_default();
+    to.number.checked_sub(from.number).map(u64::from)
+}
+
+/// How many numbers are skipped in names that mostly count up by one.
+fn gaps(members: &[Member]) -> u64 {
+    let steps: Option<Vec<u64>> = members.windows(2).map(|pair| step(&pair[0], &pair[1])).collect();
+    let Some(steps) = steps else { return 0 };
     let counts_up = 2 * steps.iter().filter(|&&step| step == 1).count() > steps.len();
     if counts_up { steps.iter().map(|step| step.saturating_sub(1)).sum() } else { 0 }
 }

@@ -1,0 +1,94 @@
+//! The header of a `.npy` file, which is a Python dictionary such as
+//! `{'descr': '<u2', 'fortran_order': False, 'shape': (9, 256, 320), }`.
+
+use super::MAGIC;
+use super::element::Element;
+use super::literal::{items, unquoted};
+use crate::fields::{Field, Fields};
+use crate::{Error, Format, Result, Sample, Size, Source};
+
+const MAJOR_VERSION: Field = Field::u8(6);
+const MINOR_VERSION: Field = Field::u8(7);
+/// The dictionary follows its length, which is wider from version 2 on.
+const SHORT_LENGTH: Field = Field::u16(8);
+const LONG_LENGTH: Field = Field::u32(8);
+
+/// NumPy's own default limit. A recording's header takes 128 bytes.
+const MAX_LENGTH: u64 = 10_000;
+/// A recording's header has two. With more than this, its type is too long to spell out in a message.
+const MAX_BRACKETS: usize = 8;
+
+pub(in crate::formats) struct Header {
+    pub(super) element: Element,
+    pub(super) fortran_order: bool,
+    pub shape: Vec<u64>,
+    /// The header's own length, which is where the elements start.
+    pub(super) length: u64,
+}
+
+impl Header {
+    pub fn read(source: &Source) -> Result<Self> {
+        let start = source.bytes(0, LONG_LENGTH.end())?;
+        let fields = Fields::little(&start);
+        let version = (fields.get(MAJOR_VERSION), fields.get(MINOR_VERSION));
+        let length_field = if version.0 == 1 { SHORT_LENGTH } else { LONG_LENGTH };
+        let length = length_field.end() + fields.get(length_field);
+        if length > source.size().min(MAX_LENGTH) {
+            return Err(Format::Npy.damaged("its header is cut off or too long"));
+        }
+        let dictionary = source.bytes(length_field.end(), fields.get(length_field))?;
+        if dictionary.iter().filter(|byte| b"([{".contains(byte)).count() > MAX_BRACKETS {
+            return Err(Error::Unsupported("the array holds records, not pixels".into()));
+        }
+        if !start.starts_with(MAGIC) || !matches!(version, (1..=3, 0)) {
+            return Err(unparsable());
+        }
+        Self::parse(str::from_utf8(&dictionary).map_err(|_| unparsable())?, length)
+    }
+
+    fn parse(dictionary: &str, length: u64) -> Result<Self> {
+        let (mut element, mut fortran_order, mut sides) = (None, None, None);
+        for entry in items(dictionary.strip_suffix('\n').unwrap_or(dictionary)).ok_or_else(unparsable)? {
+            let (key, value) = entry.split_once(':').ok_or_else(unparsable)?;
+            match (unquoted(key.trim()), value.trim()) {
+                (Some("descr"), descr) => element = Element::parse(descr),
+                (Some("fortran_order"), "True") => fortran_order = Some(true),
+                (Some("fortran_order"), "False") => fortran_order = Some(false),
+                (Some("shape"), tuple) => sides = items(tuple),
+                _ => {}
+            }
+        }
+        let (Some(element), Some(fortran_order), Some(sides)) = (element, fortran_order, sides) else {
+            return Err(unparsable());
+        };
+        let impossible = || Format::Npy.damaged("its header claims an impossible size");
+        let shape = sides.iter().map(|side| side.parse().map_err(|_| impossible())).collect::<Result<_>>()?;
+        let header = Self { element, fortran_order, shape, length };
+        if header.elements().is_some() { Ok(header) } else { Err(impossible()) }
+    }
+
+    fn elements(&self) -> Option<u64> {
+        self.shape.iter().copied().try_fold(1, u64::checked_mul)
+    }
+
+    /// The length that the array should have, with its header.
+    pub fn file_length(&self) -> Option<u64> {
+        self.elements()?.checked_mul(self.element.bytes?)?.checked_add(self.length)
+    }
+}
+
+fn unparsable() -> Error {
+    Format::Npy.damaged("its header cannot be parsed")
+}
+
+/// The header of a `.npy` file, to be followed by the frames' stored bytes.
+pub fn npy_header(frames: usize, size: Size, sample: Sample) -> Vec<u8> {
+    /// Makes 128 bytes with what comes before it, since NumPy aligns the pixels to 64.
+    const DICTIONARY_LENGTH: u16 = 118;
+    const VERSION: [u8; 2] = [1, 0];
+    let (descr, rows, columns) = (super::element::descr(sample), size.height(), size.width());
+    let dictionary =
+        format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({frames}, {rows}, {columns}), }}");
+    let padded = format!("{dictionary:width$}\n", width = usize::from(DICTIONARY_LENGTH) - 1);
+    [MAGIC, &VERSION, &DICTIONARY_LENGTH.to_le_bytes(), padded.as_bytes()].concat()
+}
