@@ -22,9 +22,12 @@ const FLOAT: u64 = 3;
 
 // Values of Compression.
 const UNCOMPRESSED: u64 = 1;
+const DEFLATE: u64 = 8;
+const OLD_DEFLATE: u64 = 32946;
 
 // Values of Predictor.
 const NO_PREDICTOR: u64 = 1;
+const HORIZONTAL_PREDICTOR: u64 = 2;
 
 // Values of PlanarConfiguration.
 const INTERLEAVED: u64 = 1;
@@ -53,6 +56,8 @@ pub(super) struct Page {
     pub plain_start: Option<u64>,
     /// Where its last strip or tile ends.
     pub end: u64,
+    /// Whether it holds a camera's 16-bit counts in strips of Deflate, each of which ends in a checksum.
+    pub is_deflated_counts: bool,
 }
 
 /// The strips or tiles of a page.
@@ -108,6 +113,10 @@ pub(super) fn read(decoder: &mut Decoder<impl Read + Seek>) -> Result<Option<(Sh
         directory: decoder.ifd_pointer().map_or(0, |pointer| pointer.0),
         plain_start: if is_plain && in_one_piece { chunks.ranges.first().map(|strip| strip.start) } else { None },
         end: chunks.ranges.iter().map(|chunk| chunk.end).max().unwrap_or(0),
+        is_deflated_counts: is_grey_strips
+            && shape.sample.bytes() == 2
+            && matches!(compression, DEFLATE | OLD_DEFLATE)
+            && matches!(predictor, NO_PREDICTOR | HORIZONTAL_PREDICTOR),
     };
     Ok(Some((shape, page)))
 }

@@ -2,8 +2,10 @@
 
 use std::io;
 
-use super::page::{Page, Shape, WHITE_IS_ZERO};
-use super::{decoder, failed};
+use flate2::read::ZlibDecoder;
+
+use super::page::{Chunks, Page, Shape, WHITE_IS_ZERO};
+use super::{cut_off_or_garbled, decoder, failed};
 use crate::layout::Decoded;
 use crate::{Greyed, ReadAt, Result, Source};
 
@@ -27,11 +29,29 @@ impl File {
         let mut decoder = decoder(&self.starting_at(page))?;
         let mut pixels = vec![0; shape.size.pixels() * shape.channels * shape.sample.bytes()];
         decoder.read_image_bytes(&mut pixels).map_err(failed)?;
+        if page.is_deflated_counts {
+            self.verify_checksums(&Chunks::read(&mut decoder)?, pixels.len() as u64)?;
+        }
         // The decoder inverts these, and the values are wanted as they are stored.
         if shape.photometric == WHITE_IS_ZERO {
             pixels.iter_mut().for_each(|byte| *byte = !*byte);
         }
         Ok(Greyed::new(pixels, shape.channels, shape.sample.bytes(), cfg!(target_endian = "big")))
+    }
+
+    /// The decoder stops when it has a strip's pixels, so it misses the checksum of one that damage has made longer.
+    fn verify_checksums(&self, strips: &Chunks, page_bytes: u64) -> Result<()> {
+        // Some writers fill the last strip up, which adds less than a page.
+        let mut room = 2 * page_bytes;
+        for strip in &strips.ranges {
+            let packed = self.source.part(strip.start, strip.end - strip.start);
+            let mut inflated = io::Read::take(ZlibDecoder::new(packed.cursor()), room);
+            match io::copy(&mut inflated, &mut io::sink()) {
+                Ok(length) if length < room => room -= length,
+                _ => return Err(cut_off_or_garbled()),
+            }
+        }
+        Ok(())
     }
 
     /// The file with another first page, since the decoder can reach a page only by walking to it.
