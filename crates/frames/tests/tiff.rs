@@ -52,3 +52,18 @@ fn a_strip_that_is_longer_than_its_pixels_must_match_its_checksum() {
 fn a_strip_is_not_inflated_far_past_its_page() {
     assert!(read(page_of_counts(&deflated(&[1; 1000]))).unwrap_err().to_string().contains("garbled"));
 }
+
+#[test]
+fn a_tile_of_gigabytes_a_row_is_refused_before_it_is_allocated() {
+    let tile = deflated(&[0; 64]);
+    let tags = [
+        (Tag::BitsPerSample, 64),
+        (Tag::SampleFormat, 3),
+        (Tag::Predictor, 3),
+        (Tag::TileWidth, u32::MAX),
+        (Tag::TileLength, 16),
+        (Tag::TileOffsets, HEADER_LENGTH),
+        (Tag::TileByteCounts, tile.len() as u32),
+    ];
+    assert!(read(page(&tags, &tile)).unwrap_err().to_string().contains("garbled"));
+}

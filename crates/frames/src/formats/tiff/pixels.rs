@@ -7,7 +7,7 @@ use flate2::read::ZlibDecoder;
 use super::page::{Chunks, Page, Shape, WHITE_IS_ZERO};
 use super::{cut_off_or_garbled, decoder, failed};
 use crate::layout::Decoded;
-use crate::{Greyed, ReadAt, Result, Source};
+use crate::{Greyed, ReadAt, Result, Size, Source};
 
 /// A header is a signature and then the position of the first directory, both of this length.
 const CLASSIC_POINTER: usize = 4;
@@ -27,6 +27,11 @@ impl File {
 
     pub fn decode(&self, page: &Page, shape: Shape) -> Result<Decoded> {
         let mut decoder = decoder(&self.starting_at(page))?;
+        // The decoder's limits do not cover the buffer that it makes for one row of a tile.
+        let (chunk_width, _) = decoder.chunk_dimensions();
+        if u64::from(chunk_width) > Size::MAX_SIDE {
+            return Err(cut_off_or_garbled());
+        }
         let mut pixels = vec![0; shape.size.pixels() * shape.channels * shape.sample.bytes()];
         decoder.read_image_bytes(&mut pixels).map_err(failed)?;
         if page.is_deflated_counts {
