@@ -14,6 +14,7 @@
 
 mod buffer;
 mod colour;
+pub mod delimited;
 mod encoding;
 mod error;
 mod fields;
