@@ -23,11 +23,11 @@ impl Element {
     /// A byte order, a letter and a length, such as `<u2`. Times also have a unit, as in `<M8[ns]`.
     fn plain(code: &str) -> Option<Self> {
         let name = format!("'{code}'");
-        let (order, rest) = code.split_at_checked(1)?;
-        let (letter, rest) = rest.split_at_checked(1)?;
-        if letter == "O" {
+        if code == "|O" {
             return Some(Self { name, bytes: None, sample: None });
         }
+        let (order, rest) = code.split_at_checked(1)?;
+        let (letter, rest) = rest.split_at_checked(1)?;
         let length: u64 = if matches!(letter, "m" | "M") { rest.split_once('[')?.0 } else { rest }.parse().ok()?;
         let bytes = match (letter, length) {
             ("i" | "u", 1 | 2 | 4 | 8) | ("f", 2 | 4 | 8 | 16) | ("c", 8 | 16 | 32) => length,
@@ -59,7 +59,7 @@ impl Element {
                 [name, element, shape] => (name, Self::parse(element)?.repeated(shape)?),
                 _ => return None,
             };
-            spelled += &format!("('{}', {}), ", unquoted(name)?, element.name);
+            spelled += &format!("('{}', {}), ", unquoted(name)?.replace('\'', "\\'"), element.name);
             bytes = bytes.zip(element.bytes).and_then(|(so_far, more)| so_far.checked_add(more));
         }
         Some(Self { name: format!("[{spelled}]"), bytes, sample: None })

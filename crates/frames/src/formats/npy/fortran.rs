@@ -28,7 +28,7 @@ pub(super) fn layout(info: Info, pixels: Source) -> Layout {
     let decode = move |frame: usize| {
         let mut block = block.lock().unwrap_or_else(PoisonError::into_inner);
         if !block.frames.contains(&frame) {
-            block.load_round(frame, &own_info, &pixels)?;
+            block.load_containing(frame, &own_info, &pixels)?;
         }
         let length = own_info.frame_bytes();
         Ok(Decoded::plain(block.bytes[(frame - block.frames.start) * length..][..length].to_vec()))
@@ -37,7 +37,7 @@ pub(super) fn layout(info: Info, pixels: Source) -> Layout {
 }
 
 impl Block {
-    fn load_round(&mut self, frame: usize, info: &Info, pixels: &Source) -> Result<()> {
+    fn load_containing(&mut self, frame: usize, info: &Info, pixels: &Source) -> Result<()> {
         let at_once = (BLOCK_BYTES / info.frame_bytes()).max(1);
         let first = frame - frame % at_once;
         let wanted = first..info.frames.min(first + at_once);

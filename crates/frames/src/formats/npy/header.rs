@@ -2,8 +2,8 @@
 //! `{'descr': '<u2', 'fortran_order': False, 'shape': (9, 256, 320), }`.
 
 use super::MAGIC;
-use super::element::Element;
-use super::literal::{items, unquoted};
+use super::element::{Element, descr};
+use super::literal::{items, key_and_value};
 use crate::fields::{Field, Fields};
 use crate::{Error, Format, Result, Sample, Size, Source};
 
@@ -30,8 +30,8 @@ impl Header {
     pub fn read(source: &Source) -> Result<Self> {
         let start = source.bytes(0, LONG_LENGTH.end())?;
         let fields = Fields::little(&start);
-        let version = (fields.get(MAJOR_VERSION), fields.get(MINOR_VERSION));
-        let length_field = if version.0 == 1 { SHORT_LENGTH } else { LONG_LENGTH };
+        let (major, minor) = (fields.get(MAJOR_VERSION), fields.get(MINOR_VERSION));
+        let length_field = if major == 1 { SHORT_LENGTH } else { LONG_LENGTH };
         let length = length_field.end() + fields.get(length_field);
         if length > source.size().min(MAX_LENGTH) {
             return Err(Format::Npy.damaged("its header is cut off or too long"));
@@ -40,7 +40,7 @@ impl Header {
         if dictionary.iter().filter(|byte| b"([{".contains(byte)).count() > MAX_BRACKETS {
             return Err(Error::Unsupported("the array holds records, not pixels".into()));
         }
-        if !start.starts_with(MAGIC) || !matches!(version, (1..=3, 0)) {
+        if !start.starts_with(MAGIC) || !matches!((major, minor), (1..=3, 0)) {
             return Err(unparsable());
         }
         Self::parse(str::from_utf8(&dictionary).map_err(|_| unparsable())?, length)
@@ -48,13 +48,12 @@ impl Header {
 
     fn parse(dictionary: &str, length: u64) -> Result<Self> {
         let (mut element, mut fortran_order, mut sides) = (None, None, None);
-        for entry in items(dictionary.strip_suffix('\n').unwrap_or(dictionary)).ok_or_else(unparsable)? {
-            let (key, value) = entry.split_once(':').ok_or_else(unparsable)?;
-            match (unquoted(key.trim()), value.trim()) {
-                (Some("descr"), descr) => element = Element::parse(descr),
-                (Some("fortran_order"), "True") => fortran_order = Some(true),
-                (Some("fortran_order"), "False") => fortran_order = Some(false),
-                (Some("shape"), tuple) => sides = items(tuple),
+        for item in items(dictionary.strip_suffix('\n').unwrap_or(dictionary)).ok_or_else(unparsable)? {
+            match key_and_value(item).ok_or_else(unparsable)? {
+                ("descr", descr) => element = Element::parse(descr),
+                ("fortran_order", "True") => fortran_order = Some(true),
+                ("fortran_order", "False") => fortran_order = Some(false),
+                ("shape", tuple) => sides = items(tuple),
                 _ => {}
             }
         }
@@ -86,7 +85,7 @@ pub fn npy_header(frames: usize, size: Size, sample: Sample) -> Vec<u8> {
     /// Makes 128 bytes with what comes before it, since NumPy aligns the pixels to 64.
     const DICTIONARY_LENGTH: u16 = 118;
     const VERSION: [u8; 2] = [1, 0];
-    let (descr, rows, columns) = (super::element::descr(sample), size.height(), size.width());
+    let (descr, rows, columns) = (descr(sample), size.height(), size.width());
     let dictionary =
         format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({frames}, {rows}, {columns}), }}");
     let padded = format!("{dictionary:width$}\n", width = usize::from(DICTIONARY_LENGTH) - 1);

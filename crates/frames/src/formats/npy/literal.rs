@@ -22,6 +22,12 @@ pub(super) fn items(literal: &str) -> Option<Vec<&str>> {
     Some(items)
 }
 
+/// The key, without its quotes, and the value of a dictionary's item.
+pub(super) fn key_and_value(item: &str) -> Option<(&str, &str)> {
+    let (key, value) = item.split_once(':')?;
+    Some((unquoted(key.trim_matches(SPACES))?, value.trim_matches(SPACES)))
+}
+
 /// A string without its quotes.
 pub(super) fn unquoted(literal: &str) -> Option<&str> {
     ['\'', '"'].into_iter().find_map(|quote| literal.strip_prefix(quote)?.strip_suffix(quote))

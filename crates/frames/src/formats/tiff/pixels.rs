@@ -1,6 +1,6 @@
 //! Decodes any page that does not lie plainly in the file, through the tiff crate.
 
-use std::io;
+use std::io::{self, Read};
 
 use flate2::read::ZlibDecoder;
 
@@ -50,7 +50,7 @@ impl File {
         let mut room = 2 * page_bytes;
         for strip in &strips.ranges {
             let packed = self.source.part(strip.start, strip.end - strip.start);
-            let mut inflated = io::Read::take(ZlibDecoder::new(packed.cursor()), room);
+            let mut inflated = ZlibDecoder::new(packed.cursor()).take(room);
             match io::copy(&mut inflated, &mut io::sink()) {
                 Ok(length) if length < room => room -= length,
                 _ => return Err(cut_off_or_garbled()),
