@@ -17,23 +17,32 @@ function writeLong() {
   truncateSync(path("long.npy"), 128 + 13000 * 320 * 256 * 2);
 }
 
+/** The browser's vectors round a net's last digits differently. */
+function assertClose(found, expected, name) {
+  const [ours, theirs] = [found, expected].map((text) => text.split(/(\d+\.\d+(?:e-?\d+)?)/));
+  assert.equal(ours.length, theirs.length, name);
+  for (const [index, part] of ours.entries())
+    assert.ok(part === theirs[index] || Math.abs(part - theirs[index]) < 1e-4, `${name}: ${part.slice(0, 200)}`);
+}
+
 async function assertCloseWindows(page, expected) {
   const found = String(await download(page, "windows.csv"));
-  const [ours, theirs] = [found, expected].map((csv) => csv.split(/[,\n]/));
-  assert.equal(ours.length, theirs.length);
-  for (const [index, cell] of ours.entries())
-    assert.ok(cell === theirs[index] || Math.abs(cell - theirs[index]) < 1e-4, cell);
+  assertClose(found, expected, "windows.csv");
   return found;
 }
 
+/** Every download equals the command line's file, but for what each ran on. */
 async function assertSameAsNative(page, name, ...options) {
   native("analyze", name, "--out", "out", ...options);
   const expected = (file) => readFileSync(path("out", name.replace(/\.\w+$/, ""), file), "utf8");
-  for (const file of ["features.csv", "spatters.csv"]) assert.equal(String(await download(page, file)), expected(file));
+  for (const file of ["features.csv", "spatters.csv", "tracks.csv"])
+    assert.equal(String(await download(page, file)), expected(file), file);
   await assertCloseWindows(page, expected("windows.csv"));
-  const summary = JSON.parse(await download(page, "summary.json"));
-  assert.equal(summary.verdict, JSON.parse(expected("summary.json")).verdict);
-  return summary;
+  const anywhere = (text) => String(text).replace(/"(backend|adapter)": ?"[^"]*"/g, "");
+  const summary = await download(page, "summary.json");
+  assertClose(anywhere(summary), anywhere(expected("summary.json")), "summary.json");
+  assertClose(anywhere(await download(page, "report.html")), anywhere(expected("report.html")), "report.html");
+  return JSON.parse(summary);
 }
 
 for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"]) {
@@ -258,7 +267,40 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         await upload(page, "bad.npy");
         await shows(page, ".chip.flagged", /hotter than taught/);
         await shows(page, "#timeline", "taught limits");
-        assert.equal((await assertSameAsNative(page, "bad.npy", "--model", "taught")).verdict, "fail");
+        writeFileSync(path("taught.model"), readFileSync(path("taught")));
+        assert.equal((await assertSameAsNative(page, "bad.npy", "--model", "taught.model")).verdict, "fail");
+      }));
+
+    test("a setup without a scale takes the model's, as on the command line", () =>
+      onPage(async (page) => {
+        native("teach", "g1.npy", "g2.npy", "g3.npy", "--window", "32", "--scale", "0.2", "--out", "scaled");
+        native("calibrate", "g1.npy", "g2.npy", "g3.npy", "--out", "unscaled.toml");
+        await page.setInputFiles("#recording", [path("scaled"), path("unscaled.toml"), path("bad.npy")]);
+        await page.locator("#verdict").waitFor();
+        const summary = await assertSameAsNative(page, "bad.npy", "--model", "scaled", "--setup", "unscaled.toml");
+        assert.equal(summary.tracks.units.length, "mm");
+      }));
+
+    test("a bad setup leaves no new model beside the old verdict", () =>
+      onPage(async (page) => {
+        await upload(page, "weld.npy");
+        writeFileSync(path("broken.toml"), "format_version = 2\nsigma = ");
+        writeFileSync(path("new.model"), readFileSync(new URL("../../models/builtin.safetensors", import.meta.url)));
+        await page.setInputFiles("#recording", [path("new.model"), path("broken.toml")]);
+        await shows(page, "#error", "broken.toml");
+        await upload(page, "film.ptw");
+        assert.equal(JSON.parse(await download(page, "summary.json")).model.name, null);
+      }));
+
+    test("Calibrate keeps the region that was typed", () =>
+      onPage(async (page) => {
+        await upload(page, "weld.npy");
+        await page.click("#settings-tab");
+        await page.fill("#region", "10 20 280 200");
+        await page.click("#calibrate");
+        await shows(page, ".notes", "Download it as setup.toml");
+        native("calibrate", "weld.npy", "--region", "10", "20", "280", "200", "--out", "region.toml");
+        assert.equal(String(await download(page, "setup.toml")), readFileSync(path("region.toml"), "utf8"));
       }));
 
     test("the player works by keyboard, and reads the value under the pointer", () =>

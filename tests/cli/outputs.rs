@@ -51,6 +51,17 @@ fn info_and_convert_keep_what_is_stored() {
 }
 
 #[test]
+fn convert_warns_of_missing_frames_whether_it_saves_or_streams() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 7 --size 33x21");
+    scratch.write("cut.npy", &scratch.bytes("w.npy")[..6000]);
+    for out in ["copy.npy", "-"] {
+        let said = scratch.run(&format!("convert cut.npy {out}")).stderr;
+        assert!(String::from_utf8_lossy(&said).contains("at least 3 frames are missing"));
+    }
+}
+
+#[test]
 fn a_batch_goes_on_past_a_bad_file_and_keeps_equal_stems_apart() {
     let scratch = Scratch::new();
     for (name, frames) in [("a/w.npy", 3), ("b/W.npy", 4), ("w-2.npy", 5), ("=cmd.npy", 6)] {

@@ -140,6 +140,31 @@ fn a_stall_raises_an_alarm_and_ctrl_c_gives_a_summary() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_signal_ends_it_even_if_nobody_reads_its_output() {
+    let (_unread, mut full) = std::io::pipe().unwrap();
+    let scratch = Scratch::new();
+    let mut command = scratch.command(&format!("{WATCH} --heartbeat 0.001"));
+    let mut child = command.stdin(Stdio::piped()).stdout(full.try_clone().unwrap()).spawn().unwrap();
+    // Once it takes frames, it has its signal handler.
+    child.stdin.as_mut().unwrap().write_all(&FRAMES[..30 * FRAME]).unwrap();
+    std::thread::spawn(move || while full.write_all(b" ").is_ok() {});
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+    let _open = child.stdin.take();
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+}
+
+#[test]
+fn a_closed_pipe_is_no_pass() {
+    let scratch = Scratch::new();
+    let mut child = start(&scratch, &format!("{WATCH} --check"));
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    _ = child.stdin.take().unwrap().write_all(&[&FRAMES[..300 * FRAME], &FRAMES[..20 * FRAME]].concat());
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
 fn what_could_give_no_verdict_is_refused_at_the_start() {
     let scratch = Scratch::new();
     for (args, words) in [

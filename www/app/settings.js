@@ -21,7 +21,7 @@ export const settingsForm = byId("settings", HTMLFormElement);
 const ownRange = byId("own-range", HTMLInputElement);
 const peaks = byId("peaks", HTMLInputElement);
 const region = byId("region", HTMLInputElement);
-const guarded = byId("guarded", HTMLInputElement);
+const corrected = byId("corrected", HTMLInputElement);
 
 /**
  * @param {string} id
@@ -96,7 +96,7 @@ export function showSettings(settings, range) {
   peaks.checked = settings.setup.confirm_peaks ?? false;
   region.value = settings.setup.region?.join(" ") ?? "";
   ownRange.checked = !settings.range;
-  guarded.checked = !settings.literal;
+  corrected.checked = !settings.literal;
   rangeInForce = range;
   showRange(settings.range ?? range);
 }
@@ -114,6 +114,6 @@ export function typedSettings() {
       region: region.value.match(/\d+/g)?.map(Number),
     },
     range: ownRange.checked ? null : [low, high],
-    literal: !guarded.checked,
+    literal: !corrected.checked,
   };
 }

@@ -9,6 +9,11 @@ pub fn lint() -> Result<()> {
     run("cargo fmt --all --check")?;
 
     run("cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
+    for features in ["", "native", "gpu"] {
+        run(&format!(
+            "cargo clippy --locked --package weldscope --no-default-features --features={features} -- -D warnings"
+        ))?;
+    }
     // This also checks that everything below the two fronts builds for the browser.
     run(&format!("cargo clippy --locked --package weldscope-web --target {WASM} -- -D warnings"))?;
     run("target/venv/bin/ruff check")?;

@@ -5,7 +5,7 @@
 mod state;
 
 use std::io::{self, IsTerminal, Read};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -50,44 +50,63 @@ pub fn run(args: &args::Watch) -> Result<Exit> {
     let (stop, stopped) = mpsc::channel();
     let on_signal = stop.clone();
     ctrlc::set_handler(move || {
-        _ = on_signal.send(Some(Ending::Interrupted));
+        _ = on_signal.send(Stop::Signal);
         // The summary cannot be written if nobody reads it.
         std::thread::sleep(PATIENCE);
         std::process::exit(Exit::Error as i32);
     })
     .map_err(io::Error::other)?;
     let state = Mutex::new(State::start(watch, args, size)?);
-    std::thread::scope(|scope| {
-        let state = &state;
-        scope.spawn(move || {
-            let outcome = loop {
-                match stopped.recv_timeout(TICK) {
-                    Err(RecvTimeoutError::Timeout) => match lock(state).tick() {
-                        Ok(()) => {}
-                        Err(error) => break Err(error),
-                    },
-                    Ok(Some(ending)) => break lock(state).finish(ending),
-                    _ => return,
-                }
-            };
-            // The other thread may wait for ever on a silent camera, and must write nothing after the summary.
-            let _held = lock(state);
-            std::process::exit(exit_of(outcome, args) as i32);
-        });
-        let _stops_the_clock = OnDrop(stop);
-        let ending = read_frames(state, &mut detector, size);
-        let exit = lock(state).finish(*ending.as_ref().unwrap_or(&Ending::Failed));
-        Ok(exit_of(ending.and(exit), args))
-    })
+    let keep_time = |stopped: Receiver<Stop>| {
+        let outcome = loop {
+            match stopped.recv_timeout(TICK) {
+                Err(RecvTimeoutError::Timeout) => match lock(&state).tick() {
+                    Ok(()) => {}
+                    Err(error) => break Err(error),
+                },
+                Ok(Stop::Signal) => break lock(&state).finish(Ending::Interrupted),
+                Ok(Stop::FramesEnded) | Err(RecvTimeoutError::Disconnected) => return,
+            }
+        };
+        // The other thread may wait for ever on a silent camera, and must write nothing after the summary.
+        let _held = lock(&state);
+        std::process::exit(exit_of(outcome, args) as i32);
+    };
+    let take_frames = || {
+        let ending = read_frames(&state, &mut detector, size);
+        let exit = lock(&state).finish(*ending.as_ref().unwrap_or(&Ending::Failed));
+        exit_of(ending.and(exit), args)
+    };
+    Ok(beside_clock(take_frames, keep_time, stop, stopped))
 }
 
-/// Heartbeats must end with the frames, even if a panic ends those.
-struct OnDrop(mpsc::Sender<Option<Ending>>);
+/// What ends the clock's thread.
+enum Stop {
+    Signal,
+    FramesEnded,
+}
 
-impl Drop for OnDrop {
-    fn drop(&mut self) {
-        _ = self.0.send(None);
+/// Runs `work` with `clock` on another thread, and stops that when the work ends. Heartbeats must end with the frames,
+/// even if a panic ends those.
+fn beside_clock<T>(
+    work: impl FnOnce() -> T,
+    clock: impl FnOnce(Receiver<Stop>) + Send,
+    stop: Sender<Stop>,
+    stopped: Receiver<Stop>,
+) -> T {
+    struct StopsOnDrop(Sender<Stop>);
+
+    impl Drop for StopsOnDrop {
+        fn drop(&mut self) {
+            _ = self.0.send(Stop::FramesEnded);
+        }
     }
+
+    std::thread::scope(|scope| {
+        scope.spawn(|| clock(stopped));
+        let _stops_the_clock = StopsOnDrop(stop);
+        work()
+    })
 }
 
 /// A closed pipe ends quietly, but is no pass.
@@ -123,5 +142,23 @@ fn read_frames(state: &Shared<'_>, detector: &mut Detector, size: Size) -> Resul
             lock(state).take(detector, words)?;
             (done, filled) = if whole == filled { (0, 0) } else { (whole, filled) };
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+
+    #[test]
+    fn a_panic_among_the_frames_stops_the_clock() {
+        let (stop, stopped) = mpsc::channel();
+        // The signal handler holds one too, so the channel never closes.
+        let _of_handler = stop.clone();
+        let mut was_stopped = false;
+        let clock = |stopped: Receiver<Stop>| was_stopped = stopped.recv_timeout(Duration::from_secs(60)).is_ok();
+        let outcome = catch_unwind(AssertUnwindSafe(|| beside_clock(|| panic!("a bug"), clock, stop, stopped)));
+        assert!(outcome.is_err() && was_stopped);
     }
 }
