@@ -23,9 +23,9 @@ export function badge(verdict) {
  * The verdict or the reason for none, then where to look.
  * @param {View} view
  * @param {Axis[]} scales
- * @param {{ onSeek?: (frame: number) => void, reword?: (text: string) => string }} options
+ * @param {{ onSeek?: (frame: number) => void }} options
  */
-export function verdictCard({ summary, unjudged }, scales, { onSeek, reword = (text) => text } = {}) {
+export function verdictCard({ summary, unjudged }, scales, { onSeek } = {}) {
   const flagged = summary.welds.flatMap((weld) => weld.flagged).filter((stretch) => stretch.decides);
   const stretches = [
     ...flagged.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.departure ?? stretch.defect) })),
@@ -46,9 +46,9 @@ export function verdictCard({ summary, unjudged }, scales, { onSeek, reword = (t
     html(
       "div",
       {},
-      html("p", { class: "explanation" }, reword(summary.reason ?? summary.finding ?? "")),
+      html("p", { class: "explanation" }, summary.reason ?? summary.finding ?? ""),
       chips.length > 0 && html("p", { class: "chips" }, ...chips, more > 0 && `and ${more} more on the timeline`),
-      summary.notes.length > 0 && html("p", { class: "notes" }, reword(summary.notes.join(" "))),
+      summary.notes.length > 0 && html("p", { class: "notes" }, summary.notes.join(" ")),
     ),
   );
 }
