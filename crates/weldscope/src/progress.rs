@@ -107,11 +107,15 @@ impl fmt::Debug for Progress {
 }
 
 /// Long work that its caller drives a short step at a time. Dropping it cancels it, and leaves no partial file behind.
+///
+/// It stays on the thread that made it, since a browser's work cannot move.
 #[must_use = "a job does nothing until it is stepped or run"]
 pub struct Job<'a, T> {
     /// There is none once it has ended.
     work: Option<Pin<Box<dyn Future<Output = Result<T>> + 'a>>>,
     progress: Progress,
+    /// Its own, between steps, since other jobs may report to the same place.
+    part: Option<Part>,
 }
 
 /// How far a [`Job`] has come.
@@ -126,13 +130,13 @@ pub enum Step<T> {
 impl<'a, T> Job<'a, T> {
     /// Makes a job of work that reports to `progress`. A step ends wherever it does.
     pub fn new(progress: &Progress, work: impl Future<Output = Result<T>> + 'a) -> Self {
-        *progress.state() = State::default();
-        Self { work: Some(Box::pin(work)), progress: progress.clone() }
+        Self { work: Some(Box::pin(work)), progress: progress.clone(), part: None }
     }
 
     /// Works for about one batch of frames.
     pub async fn step(&mut self) -> Result<Step<T>> {
         let work = self.work.as_mut().ok_or_else(|| Error::invalid("the job has ended"))?;
+        *self.progress.state() = State { paused_at: None, part: self.part };
         let step = std::future::poll_fn(|context| match work.as_mut().poll(context) {
             Poll::Ready(outcome) => Poll::Ready(outcome.map(Step::Done)),
             Poll::Pending => match self.progress.state().paused_at.take() {
@@ -141,6 +145,7 @@ impl<'a, T> Job<'a, T> {
             },
         });
         let step = step.await;
+        self.part = self.progress.state().part;
         if !matches!(step, Ok(Step::Working(_))) {
             self.work = None;
         }
@@ -150,6 +155,12 @@ impl<'a, T> Job<'a, T> {
     /// Does all the steps that are left, as a part of other asynchronous work or of a larger job.
     pub async fn finish(self) -> Result<T> {
         self.work.ok_or_else(|| Error::invalid("the job has ended"))?.await
+    }
+
+    /// Like [`Self::step`], but it blocks.
+    #[cfg(feature = "native")]
+    pub fn run_step(&mut self) -> Result<Step<T>> {
+        pollster::block_on(self.step())
     }
 
     /// Like [`Self::finish`], but it blocks.

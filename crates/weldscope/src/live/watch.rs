@@ -10,6 +10,7 @@ use super::pace::{Mark, Pace, Reading};
 use crate::advice::Advice;
 use crate::error::{Error, Result};
 use crate::input::{Input, SourceTag};
+use crate::setup::check_positive;
 use crate::verdict::applicability::{misleading_range, other_rig};
 use crate::verdict::{AlarmKind, Judge, Monitor, Notice, Reason, Reasons, Totals, Verdict, WeldResult, WhyUnjudged};
 
@@ -93,6 +94,7 @@ impl<'a> Watch<'a> {
     /// Refuses whatever would leave every weld without a verdict. `fps` is the camera's rate, if known.
     pub fn new(judge: &'a Judge, settings: Settings, size: Size, fps: Option<f64>) -> Result<Self> {
         settings.validate()?;
+        check_positive("the frame rate", fps)?;
         let range = settings.range.ok_or_else(|| Error::Advised {
             cause: "a stream needs a fixed range, and neither the model nor the setup has one.".into(),
             advice: Advice::GiveRange,
@@ -195,7 +197,12 @@ impl<'a> Watch<'a> {
         let ended_well = matches!(ending, Ending::EndOfInput { bytes_left_over: 0 } | Ending::Interrupted);
         if self.totals.failed > 0 {
             Verdict::Fail
-        } else if self.totals.passed > 0 && self.totals.unjudged == 0 && self.blind.is_empty() && ended_well {
+        } else if self.totals.passed > 0
+            && self.totals.unjudged == 0
+            && self.blind.is_empty()
+            && ended_well
+            && !self.is_welding()
+        {
             Verdict::Pass
         } else {
             Verdict::None

@@ -9,6 +9,7 @@ mod shared;
 
 pub(crate) use auto::AutoSetup;
 pub use common_rig::{assumed_rig, common_rig};
+pub(crate) use options::check_positive;
 pub use options::{BackendChoice, Options, Overrides, SetupChoice};
 pub use planner::Planner;
 pub use sampler::Sampler;

@@ -1,11 +1,12 @@
 //! What a user can say about an input, and which of several settings wins.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use weldscope_detect::{Settings, Setup};
 use weldscope_frames::Size;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 
 /// The options of every job that reads recordings. The default suits most.
@@ -77,6 +78,18 @@ pub enum BackendChoice {
     GpuOrCpu,
 }
 
+/// Rates and speeds outside these can only be mistakes.
+const POSITIVE: Range<f64> = 1e-4..1e7;
+
+pub(crate) fn check_positive(what: &str, value: Option<f64>) -> Result<()> {
+    match value {
+        Some(value) if !POSITIVE.contains(&value) => {
+            Err(Error::Invalid(format!("{what} is {value}, but must be from {} to {}", POSITIVE.start, POSITIVE.end)))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl SetupChoice {
     /// Reads the bytes of a setup file.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Self> {
@@ -144,6 +157,8 @@ impl Overrides {
 impl Options {
     /// The settings that win beside a model's, unless they are calibrated.
     pub fn settings(&self, of_model: &Settings) -> Result<Settings> {
+        check_positive("the frame rate", self.fps)?;
+        check_positive("the welding speed", self.speed_mm_s)?;
         self.overrides.apply(self.setup.settings(of_model))
     }
 

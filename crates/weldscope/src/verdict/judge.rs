@@ -83,7 +83,7 @@ impl Judge {
     pub fn open_with(model: Option<&std::path::Path>, options: JudgeOptions) -> Result<Self> {
         use crate::input::files::{BUILTIN, file_name, load_model};
 
-        let options = JudgeOptions { model_name: model.map(file_name), ..options };
+        let options = JudgeOptions { model_name: options.model_name.or(model.map(file_name)), ..options };
         Self::new(load_model(model.unwrap_or(BUILTIN.as_ref()))?, &options)
     }
 

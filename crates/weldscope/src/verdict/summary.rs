@@ -38,7 +38,14 @@ pub struct Summary {
     pub model: ModelSummary,
 }
 
-/// How a verdict came about.
+impl Summary {
+    /// The `reason_code`, if there is no verdict.
+    pub fn reason_code(&self) -> Option<&'static str> {
+        self.explanation.reason_code()
+    }
+}
+
+/// How a verdict came about. It displays as in a saved file, and [`Self::worded`] takes other advice.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Explanation {

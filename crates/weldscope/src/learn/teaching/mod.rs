@@ -66,6 +66,10 @@ impl Teaching {
 
     /// Teaches from every weld of the inputs. Tables that do not say are taken to come from `assumed`.
     pub fn new(inputs: &[(Input, Vec<Features>)], assumed: &Rig, window: usize) -> Result<Self> {
+        if !Card::WINDOWS.contains(&window) {
+            let (least, most) = Card::WINDOWS.into_inner();
+            return Err(Error::Invalid(format!("a model has {least} to {most} frames in a window, not {window}")));
+        }
         let rig = common_rig(&inputs.iter().map(|(input, _)| input.clone()).collect::<Vec<_>>(), assumed)?;
         let model_of = |limits, left_out_failures, welds| {
             Model::taught(Card::taught(rig.clone(), window, Envelope { limits, left_out_failures }, welds))
