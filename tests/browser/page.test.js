@@ -17,7 +17,7 @@ function writeLong() {
   truncateSync(path("long.npy"), 128 + 13000 * 320 * 256 * 2);
 }
 
-/** The browser's vectors round a net's last digits differently. */
+/** The browser rounds the last digits of a net's output, and of an angle, differently. */
 function assertClose(found, expected, name) {
   const [ours, theirs] = [found, expected].map((text) => text.split(/(\d+\.\d+(?:e-?\d+)?)/));
   assert.equal(ours.length, theirs.length, name);
@@ -35,8 +35,9 @@ async function assertCloseWindows(page, expected) {
 async function assertSameAsNative(page, name, ...options) {
   native("analyze", name, "--out", "out", ...options);
   const expected = (file) => readFileSync(path("out", name.replace(/\.\w+$/, ""), file), "utf8");
-  for (const file of ["features.csv", "spatters.csv", "tracks.csv"])
+  for (const file of ["features.csv", "spatters.csv"])
     assert.equal(String(await download(page, file)), expected(file), file);
+  assertClose(String(await download(page, "tracks.csv")), expected("tracks.csv"), "tracks.csv");
   await assertCloseWindows(page, expected("windows.csv"));
   const anywhere = (text) => String(text).replace(/"(backend|adapter)": ?"[^"]*"/g, "");
   const summary = await download(page, "summary.json");
