@@ -8,6 +8,7 @@ import csv
 import json
 import random
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from common import weldscope
 
 DEFECT = "incomplete_penetration"
 SPLICED_FRAMES = 300
+LAST_FRAMES = (160, 96, 64)
 
 Rows = list[dict[str, str]]
 
@@ -32,9 +34,18 @@ def write(path: Path, rows: Rows) -> None:
         writer.writerows(rows)
 
 
+def welding(frames: Rows) -> list[int]:
+    return [index for index, frame in enumerate(frames) if float(frame["zone_level"])]
+
+
 def middle(frames: Rows) -> int:
-    welding = [index for index, frame in enumerate(frames) if float(frame["zone_level"])]
-    return (welding[0] + welding[-1]) // 2
+    return (welding(frames)[0] + welding(frames)[-1]) // 2
+
+
+def with_ending(frames: Rows, ending: Rows) -> Rows:
+    """A weld whose last frames with a zone are replaced."""
+    end = welding(frames)[-1] + 1
+    return frames[: end - len(ending)] + ending + frames[end:]
 
 
 class Trial:
@@ -90,16 +101,20 @@ def main() -> None:
 
     for source in ("weld_19", "weld_26"):
         fault = frames[source][middle(frames[source]) - SPLICED_FRAMES // 2 :][:SPLICED_FRAMES]
-        failed, delays = 0, []
+        failed, delays, at_end = 0, [], {count: Counter[str]() for count in LAST_FRAMES}
         for weld in sound:
             at = middle(frames[weld])
             with without(source, weld) as trial:
                 verdict, flags = trial.judge(frames[weld][:at] + fault + frames[weld][at:])
+                for count, found in at_end.items():
+                    found[trial.judge(with_ending(frames[weld], fault[:count]))[0]] += 1
             failed += verdict == "fail"
             delays.append(min((end - at for end in flags if end >= at), default=float("inf")))
         print(
             f"{source} spliced in: {failed} of {len(sound)} fail, flagged after {min(delays)} to {max(delays)} frames"
         )
+        for count, found in at_end.items():
+            print(f"{source} as the last {count} frames:", dict(found), flush=True)
 
 
 if __name__ == "__main__":

@@ -76,18 +76,22 @@ fn the_gpu_back_end_never_falls_back() {
 #[test]
 fn a_damaged_or_later_model_is_refused() {
     let scratch = with_recording();
-    let replaced = |from: &str, to: &str| {
-        let at = BUILTIN.windows(from.len()).position(|bytes| bytes == from.as_bytes()).unwrap();
-        [&BUILTIN[..at], to.as_bytes(), &BUILTIN[at + from.len()..]].concat()
+    let replaced = |model: &[u8], from: &str, to: &str| {
+        let at = model.windows(from.len()).position(|bytes| bytes == from.as_bytes()).unwrap();
+        [&model[..at], to.as_bytes(), &model[at + from.len()..]].concat()
     };
+    let version_1 = include_bytes!("../released/model-1.safetensors");
     let mut flipped = BUILTIN.to_vec();
     flipped[BUILTIN.len() / 2] ^= 4;
     for (bytes, cause) in [
         (BUILTIN[..BUILTIN.len() - 1].to_vec(), "damaged"),
         (flipped, "checksum"),
-        (replaced(r#"format_version\":1"#, r#"format_version\":3"#), "format version 3"),
-        (replaced(r#"window\":64"#, r#"window\": 0"#), "impossible window"),
-        (replaced(r#"members\":2"#, r#"members\":3"#), "lacks a tensor"),
+        (replaced(BUILTIN, r#"format_version\":3"#, r#"format_version\":4"#), "format version 4"),
+        (replaced(BUILTIN, r#"format_version\":3"#, r#"format_version\":1"#), "checksum"),
+        (replaced(BUILTIN, r#"threshold\":0.7"#, r#"threshold\":0.9"#), "checksum"),
+        (replaced(BUILTIN, r#"flicker_frames\":6"#, r#"flicker_frames\":9"#), "checksum"),
+        (replaced(version_1, r#"window\":64"#, r#"window\": 0"#), "impossible window"),
+        (replaced(version_1, r#"members\":2"#, r#"members\":3"#), "lacks a tensor"),
     ] {
         scratch.write("bad.model", bytes);
         scratch.refuses("analyze good.npy --out out --model bad.model", &["bad.model", cause]);

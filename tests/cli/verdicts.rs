@@ -28,21 +28,35 @@ fn there_is_no_verdict_unless_a_model_is_named() {
     let scratch = with(&SIMULATED[0]);
     scratch.judges("w.csv", "none", "--model builtin");
     let indications = scratch.read("out/w/windows.csv");
-    scratch.judges("w.csv --model builtin", "pass", "rules out incomplete penetration");
+    scratch.judges("w.csv --model builtin", "pass", "checked for incomplete penetration");
     assert_eq!(scratch.read("out/w/windows.csv"), indications);
     with(&spliced(&SIMULATED[0], &SIMULATED[1])).judges("w.csv", "none", "--model builtin");
 }
 
 #[test]
-fn a_sustained_fault_fails_and_a_stray_window_does_not() {
+fn a_sustained_fault_fails_and_a_shorter_one_is_borderline() {
     with(&spliced(&SIMULATED[0], &SIMULATED[1])).judges("w.csv --model builtin", "fail", "incomplete penetration");
     let mut rows = SIMULATED[0].clone();
     rows[45 + 20 * 32..][..64].copy_from_slice(&SIMULATED[1][..64]);
-    let summary = with(&rows).analyze("w.csv --model builtin --threshold 0.9");
-    assert_eq!(
-        (summary["verdict"].as_str(), summary["welds"][0]["flagged_windows"][3].as_u64()),
-        (Some("pass"), Some(1))
-    );
+    let summary = with(&rows).analyze("w.csv --model builtin");
+    assert_eq!(summary["reason_code"], "borderline");
+    assert!((1..4).contains(&summary["welds"][0]["flagged_windows"][3].as_u64().unwrap()));
+    with(&rows).judges("w.csv --model builtin", "none", "borderline: inspect this weld");
+}
+
+#[test]
+fn a_table_shows_a_frozen_camera_and_the_damage_of_its_recording() {
+    with(&spliced(&SIMULATED[0], &[SIMULATED[0][500]; 100])).judges("w.csv --model builtin", "none", "repeats");
+
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 300");
+    let mut bytes = scratch.bytes("w.npy");
+    bytes[128..].chunks_mut(2 * 320 * 256).skip(150).take(10).for_each(|frame| frame[6400..][..1920].fill(0));
+    scratch.write("w.npy", bytes);
+    scratch.write("through.csv", scratch.ok("features w.npy"));
+    for input in ["w.npy", "through.csv"] {
+        scratch.judges(&format!("{input} --model builtin"), "none", "damaged between frames 150 and 159");
+    }
 }
 
 #[test]
@@ -53,7 +67,7 @@ fn unjudged_windows_bar_a_pass_but_not_a_fail() {
     assert!(windows.iter().all(|window| (window[1] == "ok") != window[2..].iter().all(String::is_empty)));
     let both = [vec![[0.0; 4]; 20], SIMULATED[1].clone()].concat();
     with(&spliced(&SIMULATED[0], &both)).judges("w.csv --model builtin", "fail", "incomplete penetration");
-    with_dark(6).judges("w.csv --model builtin", "pass", "");
+    with_dark(1).judges("w.csv --model builtin", "none", "dropout");
 }
 
 #[test]
@@ -71,7 +85,7 @@ fn windows_start_with_the_weld_and_end_within_it() {
     let flash_then_weld =
         [&SIMULATED[0][100..163], &[[0.0; 4]; 100], &SIMULATED[0][100..290], &[[0.0; 4]; 200]].concat();
     let scratch = with(&flash_then_weld);
-    scratch.judges("w.csv --model builtin", "pass", "");
+    scratch.judges("w.csv --model builtin", "none", "from frame 0 for too short a time");
     let starts: Vec<_> =
         cells(&scratch.read("out/w/windows.csv")).into_iter().map(|window| window[0].clone()).collect();
     assert_eq!(starts, ["163", "195", "227", "259"]);

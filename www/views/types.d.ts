@@ -1,7 +1,7 @@
 /** The shapes that the Rust library writes, as far as the views read them. */
 
 export type Verdict = "pass" | "fail" | "none";
-export type Status = "ok" | "no_weld" | "out_of_range" | "other_rig";
+export type Status = "ok" | "no_weld" | "out_of_range" | "other_rig" | "unseen";
 
 export type Constant =
   "sigma" | "spatter_threshold" | "spatter_max_side" | "zone_threshold" | "zone_min_area" | "exclusion_radius";

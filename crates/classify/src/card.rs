@@ -1,16 +1,13 @@
 use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
-use weldscope_detect::Setup;
 
-use crate::{Architecture, Envelope, Feature, Rig, Scaling};
+use crate::{Architecture, Envelope, Feature, Habits, Rig, Scaling};
 
 /// The most nets in a model. It is far more than training makes, and bounds what a damaged file can ask for.
 const MAX_MEMBERS: usize = 64;
 /// A frame rate outside these can only be damage.
 const FRAME_RATES: Range<f64> = 1e-5..1e7;
-/// Version 1 has a zone threshold only within the 8 bits of grey.
-const MAX_ZONE_THRESHOLD_IN_VERSION_1: u32 = 255;
 
 /// How well a defect was predicted on welds that were held out of training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +31,9 @@ pub struct Defect {
     pub name: String,
     /// A window is flagged above this probability.
     pub threshold: f64,
+    /// A weld cannot pass where the mean of a few windows in a row reaches this. Training finds it on held-out welds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub borderline: Option<f64>,
     /// In training, sizes up to this counted as sound.
     pub tolerance_mm: f64,
     /// Whether it fails a weld by default.
@@ -75,11 +75,14 @@ pub struct Card {
     /// What a taught model has in place of a network and defects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub envelope: Option<Envelope>,
+    /// What its good welds did.
+    #[serde(default)]
+    pub habits: Habits,
 }
 
 impl Card {
-    /// The newest version of model files. Version 2 only adds keys to version 1.
-    pub const FORMAT_VERSION: u64 = 2;
+    /// The version of the model files that are written, and the newest that is read. Each only adds keys.
+    pub const FORMAT_VERSION: u64 = 3;
     /// The window lengths that a model may have.
     pub const WINDOWS: RangeInclusive<usize> = 8..=1024;
     /// The most defects that a model may have.
@@ -99,17 +102,8 @@ impl Card {
             defects: Vec::new(),
             training_welds,
             envelope: Some(envelope),
+            habits: Habits::default(),
         }
-    }
-
-    /// The earliest version that can hold it, so that earlier releases open what they can.
-    pub(crate) fn format_version(&self) -> u64 {
-        let Setup { confirm_peaks, region, zone_threshold, .. } = self.rig.settings.setup;
-        let is_calibrated = confirm_peaks
-            || region.is_some()
-            || zone_threshold > MAX_ZONE_THRESHOLD_IN_VERSION_1
-            || self.rig.settings.sensor.is_some();
-        if is_calibrated || self.envelope.is_some() { 2 } else { 1 }
     }
 
     /// The frames from one window's start to the next's.
@@ -131,13 +125,17 @@ impl Card {
         let count_fits = |count: usize, most: usize| if has_net { (1..=most).contains(&count) } else { count == 0 };
         let checks = [
             ("window", Self::WINDOWS.contains(&self.window)),
-            ("limits", if has_net { !has_limits } else { has_limits }),
+            ("limits", if has_net { self.envelope.is_none() } else { has_limits }),
             ("members", count_fits(self.members, MAX_MEMBERS) && is_share(self.forest_share)),
             ("features", count_fits(self.features.len(), Feature::ALL.len())),
             ("feature ranges", self.feature_ranges.len() == self.features.len()),
             ("scaling", self.scaling.fits(self.features.len())),
             ("defects", count_fits(self.defects.len(), Self::MAX_DEFECTS)),
-            ("thresholds", self.defects.iter().all(|defect| is_share(defect.threshold))),
+            (
+                "thresholds",
+                self.defects.iter().all(|defect| is_share(defect.threshold) && defect.borderline.is_none_or(is_share)),
+            ),
+            ("habits", is_share(self.habits.dropout_share)),
             ("setup", self.rig.settings.validate().is_ok()),
             ("frame rate", self.rig.fps.is_none_or(|fps| FRAME_RATES.contains(&fps))),
         ];

@@ -15,8 +15,7 @@ const ENTRY: &str = "weldscope";
 struct Entry {
     format_version: u64,
     kind: Kind,
-    /// The CRC-32 of the tensors' bytes, in the order of their names, and from version 2 of the card's text.
-    /// A flipped bit must not become a verdict.
+    /// See [`checksum`]. A flipped bit must not become a verdict.
     checksum: u32,
     #[serde(flatten)]
     card: Card,
@@ -40,13 +39,22 @@ fn card_text(json: &str) -> &str {
     json.splitn(KEYS_BEFORE_CARD + 1, ',').last().unwrap_or_default()
 }
 
-fn checksum(tensors: &BTreeMap<String, impl View>, format_version: u64, json: &str) -> u32 {
+/// The CRC-32 of the tensors' bytes, in the order of their names. Version 2 adds the card's text, and version 3 all
+/// else: each tensor's name, type and shape, and the entry's version and kind.
+fn checksum(tensors: &BTreeMap<String, impl View>, entry: &Entry, json: &str) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    for tensor in tensors.values() {
+    for (name, tensor) in tensors {
         hasher.update(&tensor.data());
+        if entry.format_version >= 3 {
+            let shape = Vec::from_iter(tensor.shape().iter().map(usize::to_string)).join("x");
+            hasher.update(format!("{name} {} {shape}", tensor.dtype()).as_bytes());
+        }
     }
-    if format_version >= 2 {
+    if entry.format_version >= 2 {
         hasher.update(card_text(json).as_bytes());
+    }
+    if entry.format_version >= 3 {
+        hasher.update(json.split("\"checksum\"").next().unwrap_or_default().as_bytes());
     }
     hasher.finalize()
 }
@@ -65,7 +73,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Card, BTreeMap<String, Tensor>)> {
     }
     let entry: Entry = serde_json::from_str(json).map_err(damaged)?;
     let views: BTreeMap<_, _> = SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
-    if checksum(&views, format_version, json) != entry.checksum {
+    if checksum(&views, &entry, json) != entry.checksum {
         return Err(damaged("it does not match its checksum"));
     }
     let tensors = views.into_iter().map(|(name, view)| Ok((name, view.load(&Device::Cpu).map_err(damaged)?)));
@@ -78,8 +86,8 @@ pub(crate) fn write(card: &Card, tensors: &BTreeMap<String, Tensor>) -> Result<V
         1 if card.forest_share == 0.0 => Kind::Net,
         _ => Kind::Ensemble,
     };
-    let mut entry = Entry { format_version: card.format_version(), kind, checksum: 0, card: card.clone() };
-    entry.checksum = checksum(tensors, entry.format_version, &serde_json::to_string(&entry).map_err(damaged)?);
+    let mut entry = Entry { format_version: Card::FORMAT_VERSION, kind, checksum: 0, card: card.clone() };
+    entry.checksum = checksum(tensors, &entry, &serde_json::to_string(&entry).map_err(damaged)?);
     let metadata = HashMap::from([(ENTRY.to_owned(), serde_json::to_string(&entry).map_err(damaged)?)]);
     safetensors::serialize(tensors, Some(metadata)).map_err(damaged)
 }

@@ -29,6 +29,8 @@ pub struct Model {
     tensors: BTreeMap<String, Tensor>,
     nets: Arc<[Box<dyn Net>]>,
     forest: Option<Arc<Forest>>,
+    /// Of the file that it was read from, if it was.
+    file_checksum: Option<u32>,
 }
 
 /// One window's probability of each defect.
@@ -117,7 +119,12 @@ impl Model {
     /// Reads a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (card, tensors) = file::read(bytes)?;
-        Self::new(card, tensors)
+        Ok(Self { file_checksum: Some(crc32fast::hash(bytes)), ..Self::new(card, tensors)? })
+    }
+
+    /// The CRC-32 of its whole file, which tells it from any other model.
+    pub fn checksum(&self) -> Result<u32> {
+        self.file_checksum.map_or_else(|| Ok(crc32fast::hash(&self.to_bytes()?)), Ok)
     }
 
     /// Writes a model file. Equal models give equal bytes.
@@ -133,7 +140,9 @@ impl Model {
         if let Some(part) = card.fault() {
             return Err(Error::Damaged(format!("it has impossible {part}")));
         }
-        let Some(net) = card.net else { return Ok(Self { card, tensors, nets: Arc::new([]), forest: None }) };
+        let Some(net) = card.net else {
+            return Ok(Self { card, tensors, nets: Arc::new([]), forest: None, file_checksum: None });
+        };
         let nets = (0..card.members).map(|member| net.build(card.sizes(), &mut Saved { tensors: &tensors, member }));
         let nets = nets.collect::<candle_core::Result<_>>().map_err(|error| Error::Damaged(error.to_string()))?;
         let forest = if card.forest_share > 0.0 {
@@ -141,7 +150,7 @@ impl Model {
         } else {
             None
         };
-        Ok(Self { card, tensors, nets, forest })
+        Ok(Self { card, tensors, nets, forest, file_checksum: None })
     }
 
     /// What the model knows and predicts.

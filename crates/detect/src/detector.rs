@@ -1,10 +1,10 @@
-use weldscope_frames::Supply;
+use weldscope_frames::{Frame, Frames, Supply};
 
 use crate::Result;
 use crate::cpu::Cpu;
 #[cfg(feature = "gpu")]
 use crate::gpu::{Adapter, Gpu};
-use crate::method::{Detection, Plan};
+use crate::method::{Detection, Inspection, Plan};
 
 /// Either back end, behind one interface.
 ///
@@ -82,5 +82,44 @@ impl Detector {
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => gpu.detect(plan, frames).await,
         }
+    }
+
+    /// Like [`Self::detect`], with each frame's [`Plan::inspect`], which is done while the frame is still in the cache.
+    pub async fn detect_and_inspect(
+        &mut self,
+        plan: &Plan,
+        frames: impl Supply,
+    ) -> Result<Vec<(Detection, Inspection)>> {
+        let mut inspections = Vec::new();
+        let detections = self.detect(plan, Inspected { frames, plan, inspections: &mut inspections }).await?;
+        Ok(detections.into_iter().zip(inspections).collect())
+    }
+}
+
+/// Frames that are inspected as they are handed out.
+struct Inspected<'a, S> {
+    frames: S,
+    plan: &'a Plan,
+    inspections: &'a mut Vec<Inspection>,
+}
+
+impl<S: Supply> Supply for Inspected<'_, S> {
+    async fn frames(&mut self) -> weldscope_frames::Result<Frames<'_>> {
+        let (frames, plan) = (self.frames.frames().await?, self.plan);
+        *self.inspections =
+            weldscope_frames::map_indexes(frames.len(), || (), |(), index| plan.inspect(frames.get(index)));
+        Ok(frames)
+    }
+
+    async fn map<State, T: Send>(
+        &mut self,
+        scratch: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, Frame<'_>) -> T + Sync,
+    ) -> weldscope_frames::Result<Vec<T>> {
+        let plan = self.plan;
+        let both = self.frames.map(scratch, |state, frame| (work(state, frame), plan.inspect(frame))).await?;
+        let (results, inspections) = both.into_iter().unzip();
+        *self.inspections = inspections;
+        Ok(results)
     }
 }

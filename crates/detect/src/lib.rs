@@ -23,7 +23,9 @@ pub use error::{Error, Result};
 pub use gpu::Resident;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, Gpu};
-pub use method::{Blob, CountRange, Detection, Features, Filter, Plan, Rect, Sensor, Settings, Setup, Stages};
+pub use method::{
+    Blob, Condition, CountRange, Detection, Features, Filter, Inspection, Plan, Rect, Sensor, Settings, Setup, Stages,
+};
 pub use quantile::median;
 pub use sensor::{Calibration, Findings, NoiseProfile, RangeScan};
 pub use tracking::{Sighting, Track, Tracker};

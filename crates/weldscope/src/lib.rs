@@ -163,6 +163,6 @@ pub use progress::{Job, Listener, Progress, Step, Warning};
 pub use setup::{BackendChoice, Options, Overrides, Planner, Sampler, SetupChoice, assumed_rig, common_rig};
 pub use verdict::{
     AlarmKind, Analysis, Explanation, Finding, Judge, JudgeOptions, ModelSummary, Monitor, Note, Notice, Reason,
-    Reasons, Rule, Status, Stretch, Summary, Totals, Verdict, WeldResult, Window,
+    Reasons, Rule, Status, Stretch, Summary, Totals, Verdict, WeldEnd, WeldResult, Window,
 };
 pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_frames as frames};

@@ -69,6 +69,9 @@ impl Recipe {
                 return Err(Error::Data(format!("a model has {least} to {most} {what}, not {count}")));
             }
         }
+        if self.epochs == 0 {
+            return Err(Error::Data("training takes at least one epoch".into()));
+        }
         let (targets, defects) = (self.targets.len(), data.defects.len());
         if targets != defects {
             return Err(Error::Data(format!("the recipe has {targets} targets, but the data has {defects} defects")));

@@ -11,7 +11,7 @@ use super::learner::Learner;
 use super::regime::{BATCH, Regime};
 use super::{Dataset, Recipe, Sample, Target, Weld};
 use crate::forest::Forest;
-use crate::{Card, Defect, Error, Model, Result, Scaling, is_welding};
+use crate::{Card, Defect, Error, Habits, Model, Result, Scaling, is_welding};
 
 // Each part of a model draws from a random stream of its own, so that parts can train side by side.
 const FOREST_STREAM: usize = 0;
@@ -55,11 +55,13 @@ impl<'a> Trainer<'a> {
             threshold: recipe.threshold(),
             tolerance_mm: target.tolerance_mm,
             fails_weld: target.fails_weld,
+            borderline: None,
             skill: None,
         };
         let card = Card {
             net: Some(recipe.net),
             envelope: None,
+            habits: Habits::default(),
             members: regime.members,
             forest_share: regime.forest_share,
             rig: data.rig.clone(),

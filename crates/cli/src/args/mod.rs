@@ -140,6 +140,9 @@ pub struct Watch {
     /// The model, and your word that the frames come from its rig
     #[arg(long, value_name = "builtin|FILE")]
     pub model: PathBuf,
+    /// The number of welds that the stream should hold [default: any]
+    #[arg(long, value_name = "N")]
+    pub welds: Option<usize>,
     /// The time between heartbeats
     #[arg(long, value_name = "SECONDS", default_value_t = 1.0, value_parser = positive)]
     pub heartbeat: f64,

@@ -36,7 +36,7 @@ fn bad_input(cause: impl Into<String>) -> Error {
 
 pub fn run(args: &args::Watch) -> Result<Exit> {
     let size = args.detection.size.ok_or_else(|| Error::Invalid("--size is needed".into()))?;
-    let judge = args.rules.judge(Some(&args.model), None)?;
+    let judge = args.rules.judge(Some(&args.model), args.welds)?;
     let options = args.detection.options()?;
     let mut watch = Watch::new(&judge, options.settings(&judge.rig().settings)?, size, options.fps)?;
     watch.frozen_after = args.frozen;

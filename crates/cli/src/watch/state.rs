@@ -77,7 +77,7 @@ impl<'a> State<'a> {
             return Ok(exit);
         }
         self.finished = Some(Exit::Error);
-        let notices = self.watch.finish();
+        let notices = self.watch.finish_as(ending);
         self.tell(&notices, &[])?;
         self.clips.take().map_or(Ok(()), Clips::finish)?;
         write(&[self.watch.summary(ending)])?;

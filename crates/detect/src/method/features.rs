@@ -2,6 +2,27 @@ use weldscope_frames::Encoding;
 
 use super::{Blob, Detection};
 
+/// Whether a frame shows its own moment of the weld.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Condition {
+    /// It does.
+    #[default]
+    Sound,
+    /// It is the frame before it, sent again.
+    Repeated,
+    /// Part of it is no picture, as after a lost network packet. Nothing is measured in it.
+    Damaged,
+    /// It is damaged, and the literal method has taken the recording's range from it all the same.
+    DamagedInRange,
+}
+
+impl Condition {
+    /// Whether part of the frame is no picture.
+    pub fn is_damaged(self) -> bool {
+        matches!(self, Self::Damaged | Self::DamagedInRange)
+    }
+}
+
 /// One frame's features. A mean over no spatters, and a value of no zone, is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Features {
@@ -17,6 +38,8 @@ pub struct Features {
     pub spatter_peak: f64,
     /// The zone's peak.
     pub zone_peak: f64,
+    /// Whether they can be trusted.
+    pub condition: Condition,
 }
 
 impl Features {
@@ -35,6 +58,7 @@ impl Features {
             zone_level: detection.zone.map_or(0.0, |zone| zone.level(encoding)),
             spatter_peak: mean(&|blob| blob.peak_value(encoding)),
             zone_peak: detection.zone.map_or(0.0, |zone| zone.peak_value(encoding)),
+            condition: Condition::Sound,
         }
     }
 
@@ -54,13 +78,22 @@ impl Features {
 
     /// Whether the frame has a welding zone.
     pub fn has_zone(&self) -> bool {
-        self.zone_level != 0.0
+        // In signed or floating values, a zone's level can be 0 by chance.
+        self.zone_level != 0.0 || self.zone_peak.abs() > 0.0
     }
 }
 
 impl From<[f64; 6]> for Features {
     fn from([spatter_area, spatter_count, spatter_level, zone_level, spatter_peak, zone_peak]: [f64; 6]) -> Self {
-        Self { spatter_area, spatter_count, spatter_level, zone_level, spatter_peak, zone_peak }
+        Self {
+            spatter_area,
+            spatter_count,
+            spatter_level,
+            zone_level,
+            spatter_peak,
+            zone_peak,
+            condition: Condition::Sound,
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use weldscope_frames::{Encoding, Frames, Size};
+use weldscope_frames::{Encoding, Frame, Frames, Size};
 
-use super::{CountRange, Filter, Rect, Region, Settings, Setup, StuckPixels};
+use super::{CountRange, Filter, Inspection, Inspector, Rect, Region, Settings, Setup, StuckPixels};
 use crate::{Error, Result};
 
 /// Settings made exact for one recording: all that a back end needs to find its boxes.
@@ -18,6 +18,7 @@ pub struct Plan {
     /// The fixed pattern, in counts. Only the spatter mask sees the frame without it.
     pub(crate) offsets: Option<Arc<[i16]>>,
     pub(crate) stuck: StuckPixels,
+    pub(crate) inspector: Option<Arc<Inspector>>,
     pub(crate) raised_for_noise: bool,
 }
 
@@ -30,6 +31,7 @@ impl Plan {
             region: setup.region_in(size)?,
             offsets: None,
             stuck: StuckPixels::default(),
+            inspector: None,
             raised_for_noise: false,
             setup,
             size,
@@ -104,6 +106,19 @@ impl Plan {
     /// Whether the thresholds in force are higher than those asked for, to clear the noise.
     pub fn raised_for_noise(&self) -> bool {
         self.raised_for_noise
+    }
+
+    /// The rows at the frame's top and bottom that hold a camera's telemetry, and are replaced by the picture's nearest.
+    pub fn telemetry_rows(&self) -> usize {
+        self.stuck.telemetry_rows(self.size)
+    }
+
+    /// Glances at a frame for damage. A plan that was not made with a noise profile knows nothing to compare with.
+    pub fn inspect(&self, frame: Frame<'_>) -> Inspection {
+        match &self.inspector {
+            Some(inspector) if frame.size == self.size => inspector.inspect(frame),
+            _ => Inspection { is_flat: true, ..Inspection::default() },
+        }
     }
 
     /// The `[x, y]` of each pixel that is replaced by its neighbours.

@@ -1,39 +1,76 @@
-//! Stuck pixels are replaced by their neighbours before a frame is looked at.
+//! Stuck pixels and rows of telemetry are replaced by their neighbours before a frame is looked at.
+
+use std::ops::Range;
 
 use weldscope_frames::{Frame, Size};
 
 /// How far from a stuck pixel sound ones are looked for: to the edge of a cluster 16 pixels across.
 pub(crate) const REPAIR_REACH: usize = 8;
 
-/// Pixels that do not follow the scene, as sorted indexes.
+/// Pixels that do not follow the scene.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct StuckPixels(Vec<usize>);
+pub(crate) struct StuckPixels {
+    /// Sorted indexes.
+    single: Vec<usize>,
+    /// The indexes of the rows that hold the picture, if the camera writes telemetry in others.
+    picture: Option<Range<usize>>,
+}
 
 impl StuckPixels {
     pub fn extend(&mut self, indexes: impl IntoIterator<Item = usize>) {
-        self.0.extend(indexes);
-        self.0.sort_unstable();
-        self.0.dedup();
+        self.single.extend(indexes);
+        self.single.sort_unstable();
+        self.single.dedup();
     }
 
+    /// Adds all of another's.
+    pub fn join(&mut self, other: &Self) {
+        self.extend(other.indexes());
+        if let Some(picture) = &other.picture {
+            self.set_picture(picture.clone());
+        }
+    }
+
+    /// Takes the pixels outside some whole rows for telemetry.
+    pub fn set_picture(&mut self, picture: Range<usize>) {
+        self.single.retain(|index| picture.contains(index));
+        self.picture = Some(picture);
+    }
+
+    pub fn telemetry_rows(&self, size: Size) -> usize {
+        self.picture.as_ref().map_or(0, |picture| (size.pixels() - picture.len()) / size.width())
+    }
+
+    /// The single ones, which lie in the picture.
     pub fn indexes(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.0.iter().copied()
+        self.single.iter().copied()
     }
 
     pub fn contains(&self, index: usize) -> bool {
-        self.0.binary_search(&index).is_ok()
+        self.picture.as_ref().is_some_and(|picture| !picture.contains(&index))
+            || self.single.binary_search(&index).is_ok()
     }
 
-    /// The frame with each stuck pixel replaced by its neighbours' median. It is copied only if there are any.
+    /// The frame with each stuck pixel replaced by its neighbours' median, and each row of telemetry by the nearest row
+    /// of the picture. It is copied only if there are any.
     pub fn repaired<'a>(&self, frame: Frame<'a>, scratch: &'a mut Vec<u16>) -> Frame<'a> {
-        if self.0.is_empty() {
+        if self.single.is_empty() && self.picture.is_none() {
             return frame;
         }
         frame.words.clone_into(scratch);
-        for &index in &self.0 {
+        for &index in &self.single {
             if let Some(ring) = (1..=REPAIR_REACH).map(|reach| self.ring(frame, index, reach)).find(|ring| ring.len > 0)
             {
                 scratch[index] = ring.counts[ring.len / 2] ^ frame.encoding.flip;
+            }
+        }
+        if let Some(Range { start, end }) = self.picture {
+            let width = frame.size.width();
+            for row in (0..start).step_by(width) {
+                scratch.copy_within(start..start + width, row);
+            }
+            for row in (end..scratch.len()).step_by(width) {
+                scratch.copy_within(end - width..end, row);
             }
         }
         Frame { words: scratch, ..frame }

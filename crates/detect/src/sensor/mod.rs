@@ -9,6 +9,7 @@ mod peak_noise;
 mod probes;
 mod range_scan;
 mod stuck;
+mod telemetry;
 mod thresholds;
 
 pub use self::calibration::{Calibration, Findings};

@@ -1,9 +1,12 @@
-use weldscope_frames::{Frames, Size};
+use std::sync::Arc;
 
+use weldscope_frames::{Frame, Frames, Size};
+
+use super::background::is_blank;
 use super::peak_noise::peak_noise;
 use super::probes::{FEW_PROBES, PROBES, probes};
-use super::stuck;
-use crate::method::{Filter, Region, Settings, StuckPixels};
+use super::{stuck, telemetry};
+use crate::method::{Filter, Inspection, Inspector, Probe, Region, Settings, StuckPixels};
 
 /// The most pixels of all samples, which are held in memory together.
 pub(super) const MOST_PIXELS: usize = 4 * Size::MAX_PIXELS as usize;
@@ -30,6 +33,7 @@ pub struct NoiseProfile {
     /// The step to its neighbours, in counts, that noise and stripes do not give a pixel.
     pub(super) jump: u16,
     pub(super) stuck: StuckPixels,
+    pub(super) inspector: Arc<Inspector>,
 }
 
 impl NoiseProfile {
@@ -40,6 +44,26 @@ impl NoiseProfile {
 
     /// Measures at least one frame, for valid settings.
     pub fn new(samples: Frames<'_>, settings: &Settings) -> Self {
+        // Blank frames, such as those of a file that was not written to its end, tell nothing of the sensor.
+        if samples.iter().any(is_blank) && !samples.iter().all(is_blank) {
+            let pictures = samples.iter().filter(|&frame| !is_blank(frame));
+            let words: Vec<u16> = pictures.flat_map(|frame| frame.words).copied().collect();
+            return Self::of_pictures(Frames::new(&words, samples.size(), samples.encoding()), settings);
+        }
+        Self::of_pictures(samples, settings)
+    }
+
+    /// Glances at a frame of the same camera for damage.
+    pub fn inspect(&self, frame: Frame<'_>) -> Inspection {
+        self.inspector.inspect(frame)
+    }
+
+    /// A frame of the same camera, without its stuck pixels and telemetry.
+    pub fn repaired<'a>(&self, frame: Frame<'a>, scratch: &'a mut Vec<u16>) -> Frame<'a> {
+        self.stuck.repaired(frame, scratch)
+    }
+
+    fn of_pictures(samples: Frames<'_>, settings: &Settings) -> Self {
         let filter = Filter::new(settings.setup.sigma);
         let (width, height) = (samples.size().width(), samples.size().height());
         let (mut counts, mut along_rows, mut along_columns) = (Vec::new(), Vec::new(), Vec::new());
@@ -79,8 +103,22 @@ impl NoiseProfile {
             along_rows.min(along_columns)
         };
         let background = *counts.select_nth_unstable(PROBES / 2).1;
-        Self { noise, background, step, jump, stuck: stuck::find(samples, jump) }
+        let mut stuck = stuck::find(samples, jump);
+        telemetry::find(samples, jump, &mut stuck);
+        Self { noise, background, step, jump, inspector: Arc::new(inspector(samples, jump, &stuck)), stuck }
     }
+}
+
+fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels) -> Inspector {
+    let mut counts = Vec::new();
+    let probe = |index: usize| {
+        counts.clear();
+        counts.extend(samples.iter().map(|frame| frame.count(index)));
+        Probe { index: index as u32, usual: *counts.select_nth_unstable(samples.len() / 2).1 }
+    };
+    // A counter in the first pixels must not hide that the picture is frozen, even if it is too short to be found.
+    let places = Inspector::places(samples.size()).skip(1);
+    Inspector { probes: places.filter(|&index| !stuck.contains(index)).map(probe).collect(), jump }
 }
 
 /// A trimmed mean, since a median would step by whole counts on a quiet sensor.

@@ -6,7 +6,7 @@ use super::NoiseProfile;
 use super::background::is_blank;
 use super::stuck::is_lone;
 use crate::Result;
-use crate::method::CountRange;
+use crate::method::{CountRange, ends_sharply};
 
 /// Finds the least and the greatest count of a recording, batch by batch.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,7 @@ pub struct RangeScan {
 }
 
 /// The least and the greatest count so far.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Ends {
     lo: u16,
     hi: u16,
@@ -32,7 +32,8 @@ impl Ends {
 }
 
 impl RangeScan {
-    /// Takes in a batch. With a noise profile, stuck pixels, lone outlying ones and blank frames are left out.
+    /// Takes in a batch. With a noise profile, stuck pixels, telemetry, lone outlying pixels, and blank and
+    /// damaged frames are left out.
     pub async fn push(&mut self, mut frames: impl Supply, profile: Option<&NoiseProfile>) -> Result<()> {
         let (known, level) = (self.ends.or(profile.map(|profile| Ends::at(profile.background))), Level::new());
         let widen_worker = |ends: &mut Option<Ends>, frame: Frame<'_>| take_in(level, frame, profile, ends);
@@ -52,7 +53,12 @@ impl RangeScan {
 fn take_in(level: Level, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut Option<Ends>) -> Ends {
     let ends = ends.get_or_insert(Ends::at(frame.count(0)));
     if profile.is_none() || !is_blank(frame) {
+        let before = *ends;
         dispatch!(level, simd => widen(simd, frame, profile, ends));
+        // Few frames widen the range, so only those are inspected.
+        if *ends != before && profile.is_some_and(|profile| profile.inspect(frame).is_damaged) {
+            *ends = before;
+        }
     }
     *ends
 }
@@ -79,8 +85,11 @@ fn widen<S: Simd>(simd: S, frame: Frame<'_>, profile: Option<&NoiseProfile>, end
 #[inline(never)]
 fn widen_by_pixel(frame: Frame<'_>, indexes: std::ops::Range<usize>, profile: Option<&NoiseProfile>, ends: &mut Ends) {
     let is_faulty = |index: usize| {
-        profile
-            .is_some_and(|profile| profile.stuck.contains(index) || is_lone(&profile.stuck, frame, index, profile.jump))
+        profile.is_some_and(|profile| {
+            profile.stuck.contains(index)
+                || is_lone(&profile.stuck, frame, index, profile.jump)
+                || is_hole(frame, index, profile)
+        })
     };
     for index in indexes {
         let count = frame.count(index);
@@ -88,4 +97,19 @@ fn widen_by_pixel(frame: Frame<'_>, indexes: std::ops::Range<usize>, profile: Op
             *ends = ends.joined(Ends::at(count));
         }
     }
+}
+
+/// Whether a pixel lies in a patch of one value far below the background, with sharp edges: a lost block of the picture.
+fn is_hole(frame: Frame<'_>, index: usize, profile: &NoiseProfile) -> bool {
+    if frame.count(index) >= profile.background.saturating_sub(profile.jump) {
+        return false;
+    }
+    let edge = |outwards: isize| {
+        let onwards = |&index: &usize| index.checked_add_signed(outwards).filter(|&next| next < frame.words.len());
+        let patch = std::iter::successors(Some(index), onwards).take_while(|&at| frame.words[at] == frame.words[index]);
+        patch.last().unwrap_or(index)
+    };
+    let width = frame.size.width() as isize;
+    let is_patch = edge(-1) != edge(1) && edge(-width) != edge(width);
+    is_patch && [-1, 1, -width, width].into_iter().all(|way| ends_sharply(frame, edge(way), way, profile.jump))
 }

@@ -1,4 +1,4 @@
-//! How far thresholds must lie above the noise.
+//! What a plan takes from a noise profile, and how far thresholds must lie above the noise.
 
 use super::NoiseProfile;
 use crate::method::Plan;
@@ -16,9 +16,20 @@ pub(super) const PEAK_THRESHOLD: f64 = 2.1;
 pub(super) const POOL_DEVIATIONS: f64 = 40.0;
 
 impl Plan {
-    /// Repairs the stuck pixels of a noise profile, and lifts the thresholds if they lie in its noise.
+    /// Inspects frames by a noise profile, and changes nothing in what is found.
+    pub fn inspecting_by(self, profile: &NoiseProfile) -> Self {
+        Self { inspector: Some(profile.inspector.clone()), ..self }
+    }
+
+    /// Also repairs the profile's stuck pixels and telemetry.
+    pub fn repairing_by(mut self, profile: &NoiseProfile) -> Self {
+        self.stuck.join(&profile.stuck);
+        self.inspecting_by(profile)
+    }
+
+    /// Also lifts the thresholds, if they lie in the profile's noise.
     pub fn adapted_to(mut self, profile: &NoiseProfile) -> Self {
-        self.stuck.extend(profile.stuck.indexes());
+        self = self.repairing_by(profile);
         let noise = self.range.in_greys(profile.noise);
         let (clear, raised) = if self.setup.confirm_peaks {
             (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD)

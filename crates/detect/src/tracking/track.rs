@@ -78,6 +78,15 @@ impl Track {
         self.sightings = self.sightings.saturating_add(1);
     }
 
+    /// The same flight between other frames, for a recording whose repeated frames were kept from the tracker.
+    pub fn retimed(mut self, first_frame: usize, last_frame: usize) -> Self {
+        let stretch = (last_frame - first_frame) as f64 / self.lifetime();
+        self.sums.age *= stretch;
+        self.sums.age_squared *= stretch * stretch;
+        self.sums.age_times_peak *= stretch;
+        Self { first_frame, last_frame, ..self }
+    }
+
     /// A few `[x, y]` along its path, with the first and the last.
     pub fn path(&self) -> impl Iterator<Item = [f32; 2]> {
         let before_end = (self.sightings - 1).div_ceil(1 << self.thinning) as usize;

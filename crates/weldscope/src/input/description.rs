@@ -39,6 +39,8 @@ pub struct DetectionFacts {
     pub range: [f64; 2],
     /// The number of pixels that were replaced by their neighbours.
     pub stuck_pixels: usize,
+    /// The rows at the frame's top and bottom that hold the camera's own data, and were left out.
+    pub telemetry_rows: usize,
     /// Whether the thresholds had to be raised above the noise.
     pub raised_for_noise: bool,
     /// Why a setup was calibrated in place of the model's. It is empty if none was.

@@ -1,6 +1,6 @@
 use weldscope_detect::Features;
 
-use super::table::Table;
+use super::table::{Row, Table};
 use super::{Gap, Input, SourceTag};
 use crate::error::Result;
 
@@ -11,7 +11,8 @@ const MOST_JUMPS_IN: usize = 10;
 pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)> {
     let [required @ .., spatter_peak, zone_peak] = Features::NAMES;
     let (table, [area, count, spatter_level, zone_level]) = Table::parse(bytes, required)?;
-    let [frame, spatter_peak, zone_peak] = ["frame", spatter_peak, zone_peak].map(|name| table.column(name));
+    let [frame, source, spatter_peak, zone_peak] =
+        ["frame", "source", spatter_peak, zone_peak].map(|name| table.column(name));
     let optional = [frame, spatter_peak, zone_peak].into_iter().flatten();
     let numbers = table.numbers(optional.chain([area, count, spatter_level, zone_level]))?;
 
@@ -25,6 +26,7 @@ pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)>
             zone_level: numbers.get(row, zone_level)?,
             spatter_peak: numbers.optional(row, spatter_peak)?.unwrap_or(f64::NAN),
             zone_peak: numbers.optional(row, zone_peak)?.unwrap_or(f64::NAN),
+            condition: SourceTag::split_ending(source.map_or("", |column| row.text(column))).1,
         });
     }
 
@@ -47,9 +49,10 @@ fn shortfall(tag: &SourceTag, rows: usize) -> Option<Gap> {
 /// A `source` column that holds no tag at all is somebody else's.
 fn read_tag(table: &Table) -> Result<Option<SourceTag>> {
     let Some(column) = table.column("source") else { return Ok(None) };
+    let tag_of = |row: &Row| SourceTag::parse(SourceTag::split_ending(row.text(column)).0);
     let mut distinct = table.rows.chunk_by(|a, b| a.text(column) == b.text(column)).map(|rows| &rows[0]);
-    let Some(origin) = distinct.clone().find_map(|row| SourceTag::parse(row.text(column))) else { return Ok(None) };
-    match distinct.find(|row| SourceTag::parse(row.text(column)).as_ref() != Some(&origin)) {
+    let Some(origin) = distinct.clone().find_map(tag_of) else { return Ok(None) };
+    match distinct.find(|row| tag_of(row).as_ref() != Some(&origin)) {
         Some(row) => {
             Err(row.error(format!("its source is {:?}, but other rows come from \"{origin}\"", row.text(column))))
         }

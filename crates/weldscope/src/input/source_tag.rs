@@ -1,11 +1,18 @@
 use std::fmt;
 
 use serde::Serialize;
-use weldscope_detect::{Settings, Setup};
+use weldscope_detect::{Condition, Settings, Setup};
 use weldscope_frames::Size;
 
 const PATTERN: &str = "/pattern";
 const FALSE_COLOUR: &str = " false-colour";
+
+/// The last word of a row's tag, where its frame is not sound.
+const CONDITIONS: [(Condition, &str); 3] = [
+    (Condition::Repeated, " repeated"),
+    (Condition::Damaged, " damaged"),
+    (Condition::DamagedInRange, " damaged-in-range"),
+];
 
 /// How features were made. It travels in a CSV's `source` column, so that going through one dodges no check.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,6 +41,20 @@ impl SourceTag {
     pub(crate) fn new(settings: &Settings, size: Size) -> Self {
         let (setup, pattern, fixed_range) = (settings.setup, settings.pattern_checksum(), settings.range);
         Self { setup, pattern, fixed_range, size, fps: None, frames: 0, cut_off: false, false_colour: false }
+    }
+
+    /// What follows the tag in the row of a frame.
+    pub(crate) fn ending(condition: Condition) -> &'static str {
+        CONDITIONS.iter().find(|(known, _)| *known == condition).map_or("", |(_, ending)| ending)
+    }
+
+    /// A row's tag without that ending, and its frame's condition.
+    pub(crate) fn split_ending(cell: &str) -> (&str, Condition) {
+        let split = |&(condition, ending): &(Condition, &str)| {
+            let (tag, last) = cell.split_at_checked(cell.len().checked_sub(ending.len())?)?;
+            last.eq_ignore_ascii_case(ending).then_some((tag, condition))
+        };
+        CONDITIONS.iter().find_map(split).unwrap_or((cell, Condition::Sound))
     }
 
     /// Reads a tag such as `published 320x256 150fps own-range 1500frames whole`.

@@ -1,5 +1,6 @@
 //! Teaching from good welds, and training and evaluation on labelled ones.
 
+mod habits;
 #[cfg(feature = "train")]
 pub mod study;
 mod teaching;

@@ -1,6 +1,6 @@
-//! The checks on a live camera that a file gets beforehand.
+//! A file's noise is measured beforehand, and a live camera's as its frames come.
 
-use weldscope_detect::{Detection, NoiseProfile, Plan, Settings};
+use weldscope_detect::{NoiseProfile, Plan, Settings};
 use weldscope_frames::{Frame, Frames};
 
 /// While welding, samples are this far apart, so that no spatter stays on a pixel from one to the next.
@@ -9,10 +9,6 @@ const WELDING_STEP: usize = 16;
 const REST: usize = 4096;
 /// The same after one that found too much noise, which must be confirmed or cleared soon.
 const SHORT_REST: usize = 64;
-/// About how many pixels tell one frame from the last.
-const WATCHED_PIXELS: usize = 256;
-/// Cameras put counters in up to this many rows at the top or the bottom.
-const TELEMETRY_ROWS: usize = 2;
 
 /// Measures a stream's noise and stuck pixels now and then, and adapts the plan to them.
 #[derive(Debug)]
@@ -23,15 +19,41 @@ pub(super) struct NoiseWatch {
     samples: Vec<u16>,
     next_sample: usize,
     was_noisy: bool,
+    has_seen_picture: bool,
 }
 
 impl NoiseWatch {
     pub fn new(settings: Settings, plan: Plan) -> Self {
-        Self { settings, as_set: plan.clone(), in_force: plan, samples: Vec::new(), next_sample: 0, was_noisy: false }
+        Self {
+            settings,
+            as_set: plan.clone(),
+            in_force: plan,
+            samples: Vec::new(),
+            next_sample: 0,
+            was_noisy: false,
+            has_seen_picture: false,
+        }
     }
 
     pub fn plan(&self) -> &Plan {
         &self.in_force
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// One frame shows the camera's telemetry, and what a later one that is damaged differs from.
+    pub fn glance_at(&mut self, frame: Frame<'_>) {
+        // A camera whose dark frames are all black may send them for hours.
+        let is_blank = frame.words.iter().all(|&word| word == frame.words[0]);
+        if self.has_seen_picture || (is_blank && self.in_force != self.as_set) {
+            return;
+        }
+        let noise = NoiseProfile::new(frame.into(), &self.settings);
+        self.has_seen_picture = !is_blank;
+        let plan = self.as_set.clone();
+        self.in_force = if self.settings.literal { plan.inspecting_by(&noise) } else { plan.repairing_by(&noise) };
     }
 
     fn samples_lacking(&self) -> usize {
@@ -41,12 +63,12 @@ impl NoiseWatch {
 
     /// How many frames from `frame` on can be taken before the plan could change.
     pub fn frames_under_this_plan(&self, frame: usize) -> usize {
-        self.next_sample.saturating_sub(frame) + self.samples_lacking()
+        if self.has_seen_picture { self.next_sample.saturating_sub(frame) + self.samples_lacking() } else { 1 }
     }
 
     /// Takes a frame, and says whether the plan has been renewed.
     pub fn push(&mut self, index: usize, frame: Frame<'_>, is_welding: bool) -> bool {
-        if index < self.next_sample || self.settings.literal {
+        if index < self.next_sample || !self.has_seen_picture {
             return false;
         }
         self.samples.extend_from_slice(frame.words);
@@ -56,7 +78,8 @@ impl NoiseWatch {
         }
         let noise = NoiseProfile::new(Frames::new(&self.samples, frame.size, frame.encoding), &self.settings);
         self.samples.clear();
-        let plan = self.as_set.clone().adapted_to(&noise);
+        let plan = self.as_set.clone();
+        let plan = if self.settings.literal { plan.inspecting_by(&noise) } else { plan.adapted_to(&noise) };
         let is_noisy = plan.raised_for_noise();
         // One measurement sees one moment, and a burst of spatter can fill it.
         let is_unconfirmed = is_noisy && !self.was_noisy;
@@ -66,27 +89,5 @@ impl NoiseWatch {
             self.in_force = plan;
         }
         !is_unconfirmed
-    }
-}
-
-/// Counts frames that equal the one before. A live sensor's noise never does.
-#[derive(Debug, Default)]
-pub(super) struct Repeats {
-    last_pixels: Vec<u16>,
-    last_found: Detection,
-    count: usize,
-}
-
-impl Repeats {
-    pub fn push(&mut self, frame: Frame<'_>, found: Detection) -> usize {
-        let edge = if frame.size.height() > 2 * TELEMETRY_ROWS { TELEMETRY_ROWS * frame.size.width() } else { 0 };
-        let inner = &frame.words[edge..frame.words.len() - edge];
-        let watched = inner.iter().step_by((inner.len() / WATCHED_PIXELS) | 1);
-        let is_repeat = found == self.last_found && watched.clone().eq(&self.last_pixels);
-        self.count = if is_repeat { self.count + 1 } else { 0 };
-        self.last_pixels.clear();
-        self.last_pixels.extend(watched);
-        self.last_found = found;
-        self.count
     }
 }

@@ -3,6 +3,7 @@
 mod blindness;
 mod camera;
 mod pace;
+mod seams;
 mod watch;
 
 pub(crate) use blindness::Blindness;

@@ -1,15 +1,17 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use weldscope_detect::{CountRange, Detection, Detector, Features, Plan, Settings};
+use weldscope_detect::{CountRange, Detector, Plan, Settings};
 use weldscope_frames::{Encoding, Frame, Frames, Size};
 
 use super::Blindness;
-use super::camera::{NoiseWatch, Repeats};
+use super::camera::NoiseWatch;
 use super::pace::{Mark, Pace, Reading};
+use super::seams::{Ended, Seams};
 use crate::advice::Advice;
 use crate::error::{Error, Result};
 use crate::input::{Input, SourceTag};
+use crate::measure::{FrameChecker, Measured};
 use crate::setup::check_positive;
 use crate::verdict::applicability::{misleading_range, other_rig};
 use crate::verdict::{AlarmKind, Judge, Monitor, Notice, Reason, Reasons, Totals, Verdict, WeldResult, WhyUnjudged};
@@ -71,7 +73,12 @@ pub struct Watch<'a> {
     judge: &'a Judge,
     input: Input,
     noise: NoiseWatch,
-    repeats: Repeats,
+    checker: FrameChecker,
+    /// The frames in a row, up to the last, that are all the same.
+    equal_frames: usize,
+    seams: Seams<'a>,
+    /// Why the first weld without a verdict has none.
+    first_unjudged: Option<Reason>,
     pace: Pace,
     last_heartbeat: Mark,
     monitor: Monitor<'a>,
@@ -115,7 +122,10 @@ impl<'a> Watch<'a> {
             judge,
             input,
             noise: NoiseWatch::new(settings, plan),
-            repeats: Repeats::default(),
+            checker: FrameChecker::default(),
+            equal_frames: 0,
+            seams: Seams::new(judge),
+            first_unjudged: None,
             pace: Pace::new(fps.or(judge.rig().fps)),
             last_heartbeat: Mark::default(),
             monitor: Monitor::new(judge, true),
@@ -139,8 +149,10 @@ impl<'a> Watch<'a> {
             let frames = self.noise.frames_under_this_plan(self.totals.frames);
             let (now, later) = words.split_at(words.len().min(frames.saturating_mul(size.pixels())));
             let frames = Frames::new(now, size, Encoding::UNSIGNED);
-            for (frame, found) in frames.iter().zip(detector.detect(self.noise.plan(), frames).await?) {
-                self.take(frame, found)?;
+            self.noise.glance_at(frames.get(0));
+            let measured = self.checker.measure(detector, (self.noise.settings(), self.noise.plan()), frames).await?;
+            for (frame, measured) in frames.iter().zip(measured) {
+                self.take(frame, measured)?;
             }
             words = later;
         }
@@ -180,33 +192,56 @@ impl<'a> Watch<'a> {
         std::mem::take(&mut self.notices)
     }
 
-    /// Ends the weld that is under way. It cannot pass if the laser was still on.
+    /// Ends a stream whose camera had no more. If the laser was still on, its weld is judged as a file's would be.
     pub fn finish(&mut self) -> Vec<Notice> {
-        if self.has_zone && self.is_welding() {
-            self.doubt.get_or_insert(Reason::StreamEnded);
-        } else if self.has_zone {
+        self.finish_as(Ending::EndOfInput { bytes_left_over: 0 })
+    }
+
+    /// Ends the weld that is under way. It cannot pass if the stream was broken off with the laser on.
+    pub fn finish_as(&mut self, ending: Ending) -> Vec<Notice> {
+        if self.has_zone && !self.is_welding() {
             self.raise_alarm(AlarmKind::Unjudged, Reason::StreamEnded.to_string());
+        } else if self.has_zone && ending != (Ending::EndOfInput { bytes_left_over: 0 }) {
+            self.doubt.get_or_insert(Reason::StreamEnded);
         }
         let notices = self.monitor.finish();
         self.pass_on(notices);
+        let held = self.seams.finish();
+        self.announce(held);
         std::mem::take(&mut self.notices)
     }
 
     /// The verdict on the whole stream, after [`Self::finish`]. It passes only if a weld did, and all were seen.
     pub fn verdict(&self, ending: Ending) -> Verdict {
-        let ended_well = matches!(ending, Ending::EndOfInput { bytes_left_over: 0 } | Ending::Interrupted);
         if self.totals.failed > 0 {
             Verdict::Fail
-        } else if self.totals.passed > 0
-            && self.totals.unjudged == 0
-            && self.blind.is_empty()
-            && ended_well
-            && !self.is_welding()
-        {
+        } else if self.reasons(ending).is_empty() {
             Verdict::Pass
         } else {
             Verdict::None
         }
+    }
+
+    /// Why the whole stream cannot pass.
+    fn reasons(&self, ending: Ending) -> Reasons {
+        let mut reasons = Vec::new();
+        if self.totals.welds == 0 {
+            reasons.push(Reason::NoWeld { window: self.judge.model.card().window });
+        } else {
+            reasons.extend(self.seams.doubts());
+            reasons.extend(self.first_unjudged.clone());
+        }
+        if self.monitor.has_spell() || self.seams.is_holding() {
+            reasons.push(Reason::StreamEnded);
+        }
+        if !matches!(ending, Ending::EndOfInput { bytes_left_over: 0 } | Ending::Interrupted) {
+            reasons.push(Reason::StreamBroken);
+        }
+        if reasons.is_empty() {
+            reasons.extend(self.blind().next().map(Reason::EndedDuringAlarm));
+        }
+        reasons.dedup();
+        Reasons(reasons)
     }
 
     /// The last notice of a stream, with its [`Self::verdict`].
@@ -217,7 +252,9 @@ impl<'a> Watch<'a> {
             Ending::Failed => ("error", 0),
         };
         let (totals, blind) = (self.totals.clone(), self.blind().collect());
-        Notice::Summary { verdict: self.verdict(ending), totals, ended, bytes_left_over, blind }
+        let verdict = self.verdict(ending);
+        let reasons = if verdict == Verdict::None { self.reasons(ending) } else { Reasons::default() };
+        Notice::Summary { verdict, reasons, totals, ended, bytes_left_over, blind }
     }
 
     /// What the stream has shown so far.
@@ -235,11 +272,15 @@ impl<'a> Watch<'a> {
         self.monitor.is_welding()
     }
 
-    fn take(&mut self, frame: Frame<'_>, found: Detection) -> Result<()> {
-        let (index, features) = (self.totals.frames, Features::new(&found, frame.encoding));
+    fn take(&mut self, frame: Frame<'_>, Measured { features, is_unchanged, .. }: Measured) -> Result<()> {
+        let index = self.totals.frames;
         self.totals.frames += 1;
-        self.has_zone = features.has_zone();
-        if self.has_zone {
+        let is_damaged = features.condition.is_damaged();
+        // A damaged frame does not show that the laser is off.
+        if !is_damaged {
+            self.has_zone = features.has_zone();
+        }
+        if self.has_zone && !is_damaged {
             self.hottest = Some(self.hottest.map_or(features.zone_peak, |peak| peak.max(features.zone_peak)));
             let of_camera = self.blind().find(|&kind| kind != AlarmKind::Unjudged);
             // Before the first frame there was no weld to miss.
@@ -248,13 +289,18 @@ impl<'a> Watch<'a> {
             }
         }
         self.clear(AlarmKind::Stalled);
-        if self.repeats.push(frame, found) + 1 >= self.frozen_after && self.frozen_after > 0 {
+        self.equal_frames = if is_unchanged { self.equal_frames + 1 } else { 1 };
+        if self.equal_frames >= self.frozen_after && self.frozen_after > 0 {
             self.raise(Blindness::Frozen { frames: self.frozen_after });
         } else {
             self.clear(AlarmKind::Frozen);
         }
         let notices = self.monitor.push(features)?;
         self.pass_on(notices);
+        if !self.monitor.has_spell() {
+            let held = self.seams.stay_dark(index);
+            self.announce(held);
+        }
 
         if self.noise.push(index, frame, self.has_zone) {
             self.monitor.on_rig = !self.noise.plan().raised_for_noise();
@@ -278,11 +324,19 @@ impl<'a> Watch<'a> {
                     }
                     self.count_window(why_unjudged);
                 }
-                Notice::WeldEnd { weld, result } => {
-                    let result = self.end_weld(result);
-                    self.tell(Notice::WeldEnd { weld, result });
+                Notice::WeldStart { frame, .. } => {
+                    let held = self.seams.start_weld(frame);
+                    self.announce(held);
+                    self.tell(notice);
                 }
-                Notice::Flash { .. } => {
+                Notice::WeldEnd { weld, result } => {
+                    let result = self.with_doubts_about_camera(result);
+                    let ended = self.seams.end_weld(weld, result);
+                    self.announce(ended);
+                }
+                Notice::Flash { frame } => {
+                    let held = self.seams.end_flash(frame);
+                    self.announce(held);
                     self.hottest = None;
                     self.doubt = None;
                     self.totals.flashes += 1;
@@ -305,14 +359,21 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn end_weld(&mut self, mut result: WeldResult) -> WeldResult {
+    fn with_doubts_about_camera(&mut self, mut result: WeldResult) -> WeldResult {
         let doubt = self.doubt.take();
         if let Some(bar) = misleading_range(&self.input, self.judge.rig(), self.hottest.take()) {
             result.withhold(&[bar]);
         } else if result.verdict != Verdict::Fail {
             result.withhold(doubt.as_slice());
         }
-        if result.verdict == Verdict::None {
+        result
+    }
+
+    /// Tells a weld's final verdict.
+    fn announce(&mut self, ended: Option<Ended>) {
+        let Some(Ended { number, result }) = ended else { return };
+        if let Some(reason) = result.reasons.0.first() {
+            self.first_unjudged.get_or_insert_with(|| reason.clone());
             self.raise_alarm(AlarmKind::Unjudged, result.reasons.to_string());
         } else {
             self.clear(AlarmKind::Unjudged);
@@ -323,7 +384,7 @@ impl<'a> Watch<'a> {
             Verdict::None => self.totals.unjudged += 1,
             Verdict::Fail => self.totals.failed += 1,
         }
-        result
+        self.tell(Notice::WeldEnd { weld: number, result });
     }
 
     fn tell(&mut self, notice: Notice) {

@@ -1,6 +1,7 @@
 use weldscope_detect::{Detection, Detector, Features, Plan, Settings};
 use weldscope_frames::{Encoding, Frame, Frames, Info, Recording};
 
+use super::FrameChecker;
 use crate::error::Result;
 use crate::input::{DetectionFacts, Gap, Input, SourceTag};
 use crate::setup::Planner;
@@ -46,11 +47,12 @@ pub struct Snapshot<'a> {
 pub struct Extraction {
     planner: Planner,
     next_frame: usize,
+    checker: FrameChecker,
 }
 
 impl From<Planner> for Extraction {
     fn from(planner: Planner) -> Self {
-        Self { planner, next_frame: 0 }
+        Self { planner, next_frame: 0, checker: FrameChecker::default() }
     }
 }
 
@@ -78,6 +80,7 @@ impl Extraction {
     /// A step that failed can be tried again, on another back end too.
     pub async fn step(&mut self, detector: &mut Detector) -> Result<Option<Batch>> {
         let frames = self.planner.batch_from(self.next_frame);
+        let settings = self.planner.settings().clone();
         let Some((plan, recording)) = self.planner.planned() else {
             self.planner.step().await?;
             return Ok(Some(Batch::new(0, Vec::new(), Encoding::UNSIGNED)));
@@ -85,18 +88,21 @@ impl Extraction {
         if frames.is_empty() {
             return Ok(None);
         }
-        let detections = detector.detect(plan, recording.part(frames.clone())).await?;
+        let measured = self.checker.measure(detector, (&settings, plan), recording.part(frames.clone())).await?;
         self.next_frame = frames.end;
-        Ok(Some(Batch::new(frames.start, detections, plan.encoding())))
+        let (detections, features) = measured.into_iter().map(|frame| (frame.detection, frame.features)).unzip();
+        Ok(Some(Batch { first: frames.start, detections, features, encoding: plan.encoding() }))
     }
 
     /// One frame under the settings in force, or under others. Those cost no pass over the recording.
     pub async fn snapshot(&mut self, index: usize, other: Option<Settings>) -> Result<Snapshot<'_>> {
         let settings = other.unwrap_or_else(|| self.planner.settings().clone());
-        let (plan, recording) = self.planner.preview(settings).await?;
+        let (plan, recording) = self.planner.preview(settings.clone()).await?;
         let info = recording.info().clone();
         let frame = recording.frames(index..index.saturating_add(1)).await?.get(0);
-        let detection = Detector::cpu().detect(&plan, Frames::from(frame)).await?.pop().unwrap_or_default();
+        let (mut checker, mut cpu) = (FrameChecker::default(), Detector::cpu());
+        let mut measured = checker.measure(&mut cpu, (&settings, &plan), Frames::from(frame)).await?;
+        let detection = measured.pop().map(|frame| frame.detection).unwrap_or_default();
         Ok(Snapshot { index, frame, detection, plan, info })
     }
 
@@ -125,6 +131,7 @@ impl Extraction {
                 planck: info.planck,
                 range: plan.range().values(plan.encoding()),
                 stuck_pixels: plan.stuck_pixels().len(),
+                telemetry_rows: plan.telemetry_rows(),
                 raised_for_noise: plan.raised_for_noise(),
                 calibrated_because: self.planner.calibrated_because(),
                 mm_per_pixel: settings.mm_per_pixel,

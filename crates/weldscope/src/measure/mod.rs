@@ -1,6 +1,7 @@
 //! From frames to features and tracks, on the back end that the options choose.
 
 mod backend;
+mod conditions;
 mod extraction;
 mod measurer;
 #[cfg(all(feature = "native", feature = "gpu"))]
@@ -9,6 +10,7 @@ mod track_summary;
 mod tracking;
 
 pub use backend::Backend;
+pub(crate) use conditions::{FrameChecker, Measured};
 pub use extraction::{Batch, Extraction, Snapshot};
 pub use measurer::{Filmed, Measurement, Measurer};
 pub use track_summary::{TrackMeasures, TrackSummary, TrackUnits};

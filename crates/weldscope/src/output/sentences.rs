@@ -11,7 +11,7 @@ use crate::advice::{Advice, Wording};
 use crate::input::{Gap, Input, Misfit, Misfits};
 use crate::live::Blindness;
 use crate::progress::Warning;
-use crate::verdict::{Explanation, Finding, Note, Reason, Reasons, SUSTAINED, Stretch, WhyUnjudged};
+use crate::verdict::{Explanation, Finding, Note, Reason, Reasons, SUSTAINED, Stretch, WeldEnd, WhyUnjudged};
 use crate::words::{counted, spoken};
 
 /// A finding names this many faults, and counts the rest.
@@ -145,6 +145,45 @@ impl Reason {
                 }
                 joined(sentences)
             }
+            Self::Frozen { frames: [first, last] } => format!(
+                "The camera repeats its frames between frames {first} and {last}, so part of the weld is unseen. Check \
+                 for a shutter correction during the weld, or a recorder that runs faster than the camera."
+            ),
+            Self::Damaged { frames: [first, last] } => format!(
+                "Too many frames are damaged between frames {first} and {last}, so part of the weld is unseen. Check the \
+                 camera's connection, and that the file was written to its end."
+            ),
+            Self::RangeOfDamage(frame) => format!(
+                "Frame {frame} is damaged, and the literal method takes the grey range from it too. Use the model's own \
+                 setup."
+            ),
+            Self::Dropout { frames: [first, last] } => format!(
+                "The welding zone is gone in frames {first} to {last}, which is more than the model's good welds showed. \
+                 Check that part of the seam for a laser dropout or a blocked view."
+            ),
+            Self::Flash { frame } => format!(
+                "The laser is on from frame {frame} for too short a time to be judged, as it was not in the model's \
+                 good welds. Check the seam for a laser dropout or a restart."
+            ),
+            Self::EndUnseen { end, frames, shortest_weld } => {
+                let (verb, part) = match end {
+                    WeldEnd::Start => ("starts", "start"),
+                    WeldEnd::Finish => ("ends", "end"),
+                };
+                let length = match shortest_weld {
+                    Some(shortest) => {
+                        format!("It holds {frames} frames of it, and the model's own welds had {shortest} or more.")
+                    }
+                    None => "The model does not know how long its welds were: teach or train it again.".into(),
+                };
+                format!("The recording {verb} with the laser on, so the weld's {part} may be unseen. {length}")
+            }
+            Self::Borderline { sign, frames: [first, last] } => format!(
+                "The result is borderline: inspect this weld. The model finds signs of {sign} in frames {first} to \
+                 {last}, too weak or too short to fail it."
+            ),
+            Self::StreamBroken => "The stream ended within a frame, or with an error.".into(),
+            Self::EndedDuringAlarm(_) => "The stream ended during an alarm, so a weld may be unseen.".into(),
             Self::StreamEnded => "The stream ended while the laser was on, so part of the weld is unseen.".into(),
             Self::AlarmWhileWelding { message, .. } => format!("{message} Part of the weld may be unseen."),
             Self::WeldingDuringAlarm(_) => "The laser was on during an alarm about the camera.".into(),
@@ -182,17 +221,18 @@ impl Display for Finding {
                 }
                 write!(f, "The model finds {}.", listed.join(", "))
             }
-            Self::NoDefect { checked, frames } => {
-                let describe = |(defect, caught_from_mm): &(String, Option<f64>)| match caught_from_mm {
-                    Some(mm) => format!("{} of {mm} mm or more", spoken(defect)),
-                    None => format!("{} as clear as the model can see (no size was always caught)", spoken(defect)),
-                };
-                write!(
-                    f,
-                    "This rules out {} that lasts {frames} frames or longer, and nothing smaller, shorter or of another \
-                     kind.",
-                    Vec::from_iter(checked.iter().map(describe)).join(" and ")
-                )
+            Self::NoDefect { checked } => {
+                let names = Vec::from_iter(checked.iter().map(|(defect, _)| spoken(defect))).join(" and ");
+                write!(f, "The weld was checked for {names}, and the model finds no sign of that.")?;
+                for (defect, caught_from_mm) in checked {
+                    match caught_from_mm {
+                        Some(mm) => {
+                            write!(f, " On held-out welds it always caught {} of {mm} mm or more.", spoken(defect))?
+                        }
+                        None => write!(f, " No size of {} is known that it always catches.", spoken(defect))?,
+                    }
+                }
+                f.write_str(" A smaller or briefer fault, or one of another kind, may still be there.")
             }
             Self::WithinLimits { taught_welds, frames } => write!(
                 f,
@@ -239,6 +279,15 @@ impl Note {
                     .into()
             }
             Self::StuckPixels(stuck) => format!("{} repaired from the pixels nearby.", counted(*stuck, "stuck pixel")),
+            Self::Telemetry(rows) => {
+                format!("Left out as the camera's own data: {} of each frame.", counted(*rows, "row"))
+            }
+            Self::Damaged { count, first_frame } => {
+                format!("Not judged, as damaged: {}, from frame {first_frame} on.", counted(*count, "frame"))
+            }
+            Self::Repeated { count, first_frame } => {
+                format!("The same as the frame before: {}, from frame {first_frame} on.", counted(*count, "frame"))
+            }
             Self::Flashes { count, first_frame } => format!(
                 "Left out as too short to be a weld: {}, from frame {first_frame} on.",
                 counted(*count, "bright spell")
@@ -297,6 +346,7 @@ impl Display for WhyUnjudged {
                 write!(f, "{} too {}", spoken(feature.name()), if mean < lowest { "low" } else { "high" })
             }
             Self::OtherRig => f.write_str("not the model's rig or settings"),
+            Self::Unseen => f.write_str("repeated or damaged frames"),
         }
     }
 }

@@ -24,11 +24,13 @@ fn push_numbers(row: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
 
 /// The rows of `features.csv` for frames from `first` on.
 pub fn features_rows(first: usize, features: &[Features], tag: Option<&SourceTag>) -> Vec<u8> {
-    let ending = tag.map_or("\n".into(), |tag| format!("{tag}\n"));
-    let mut rows = Vec::with_capacity(features.len() * (96 + ending.len()));
+    let tag = tag.map(SourceTag::to_string).unwrap_or_default();
+    let mut rows = Vec::with_capacity(features.len() * (96 + tag.len()));
     for (frame, features) in (first..).zip(features) {
         push_numbers(&mut rows, [frame as f64].into_iter().chain(features.to_array()));
-        rows.extend_from_slice(ending.as_bytes());
+        for part in [&tag, SourceTag::ending(features.condition), "\n"] {
+            rows.extend_from_slice(part.as_bytes());
+        }
     }
     rows
 }

@@ -18,7 +18,7 @@ enum Phase {
     },
     /// Finds the recording's own range.
     Range {
-        noise: Option<NoiseProfile>,
+        noise: NoiseProfile,
         scan: RangeScan,
         next_frame: usize,
     },
@@ -150,7 +150,7 @@ impl Planner {
                     *share_done = share;
                     return Ok(true);
                 }
-                let noise = self.noise_under(&settings).await?;
+                let noise = noise_profile(&mut self.recording, &settings).await?;
                 if settings.range.is_none() {
                     self.phase = Phase::Range { noise, scan: RangeScan::default(), next_frame: 0 };
                     return Ok(true);
@@ -159,38 +159,25 @@ impl Planner {
             }
             Phase::Range { noise, scan, next_frame } => {
                 let batch = self.recording.batch_from(*next_frame, BATCH_BYTES);
-                scan.push(self.recording.part(batch.clone()), noise.as_ref()).await?;
+                scan.push(self.recording.part(batch.clone()), (!settings.literal).then_some(&*noise)).await?;
                 *next_frame = batch.end;
                 if batch.end < self.recording.info().frames {
                     return Ok(true);
                 }
                 self.own_range = Some(scan.range());
-                noise.take()
+                noise.clone()
             }
         };
         self.phase = Phase::Planned(self.plan_of(&settings, noise).await?);
         Ok(true)
     }
 
-    /// The literal method does not look at the noise.
-    async fn noise_under(&mut self, settings: &Settings) -> Result<Option<NoiseProfile>> {
-        if settings.literal {
-            return Ok(None);
-        }
-        let Info { size, frames, .. } = *self.info();
-        let words = self.recording.gather(evenly_spaced(frames, NoiseProfile::samples_wanted(size))).await?;
-        Ok(Some(NoiseProfile::new(Frames::new(&words, size, self.recording.encoding().await?), settings)))
-    }
-
-    async fn plan_of(&mut self, settings: &Settings, noise: Option<NoiseProfile>) -> Result<Plan> {
+    async fn plan_of(&mut self, settings: &Settings, noise: NoiseProfile) -> Result<Plan> {
         let encoding = self.recording.encoding().await?;
         let fixed = settings.range.map(|range| CountRange::of_values(range, encoding)).transpose()?;
         let range = fixed.or(self.own_range).ok_or_else(|| Error::invalid("the range is not known yet"))?;
         let plan = Plan::new(settings, self.info().size, encoding, range)?;
-        Ok(match &noise {
-            Some(noise) => plan.adapted_to(noise),
-            None => plan,
-        })
+        Ok(if settings.literal { plan.inspecting_by(&noise) } else { plan.adapted_to(&noise) })
     }
 
     /// The plan of any settings, with the recording ready to be read under it. That costs no pass over the recording:
@@ -205,7 +192,7 @@ impl Planner {
             (Some(plan), _) if settings == self.settings => plan.clone(),
             (_, Some((previewed, plan))) if settings == *previewed => plan.clone(),
             _ => {
-                let noise = self.noise_under(&settings).await?;
+                let noise = noise_profile(&mut self.recording, &settings).await?;
                 let plan = self.plan_of(&settings, noise).await?;
                 self.preview = Some((settings, plan.clone()));
                 plan
@@ -213,4 +200,11 @@ impl Planner {
         };
         Ok((plan, &mut self.recording))
     }
+}
+
+/// Measures the noise in frames that are spread over a recording.
+pub(super) async fn noise_profile(recording: &mut Recording, settings: &Settings) -> Result<NoiseProfile> {
+    let Info { size, frames, .. } = *recording.info();
+    let words = recording.gather(evenly_spaced(frames, NoiseProfile::samples_wanted(size))).await?;
+    Ok(NoiseProfile::new(Frames::new(&words, size, recording.encoding().await?), settings))
 }

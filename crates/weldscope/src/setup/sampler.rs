@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
-use weldscope_detect::{Calibration, Settings};
+use weldscope_detect::{Calibration, NoiseProfile, Settings};
 use weldscope_frames::{Encoding, Frames, Recording, Size, evenly_spaced};
 
 use super::Options;
+use super::planner::noise_profile;
 use crate::error::{About, Error, Result};
 use crate::input::InputSource;
 
@@ -58,9 +59,11 @@ struct Probed {
 }
 
 impl Probed {
-    fn new(frames: &[usize], heats: &[f64]) -> Self {
+    /// Of frames with their heats.
+    fn new(probes: &[(usize, f64)]) -> Self {
         let mut probed = Self::default();
-        for (&frame, is_lit) in frames.iter().zip(Calibration::welding(heats)) {
+        let heats = Vec::from_iter(probes.iter().map(|&(_, heat)| heat));
+        for (&(frame, _), is_lit) in probes.iter().zip(Calibration::welding(&heats)) {
             if is_lit { probed.lit.push(frame) } else { probed.dark.push(frame) }
         }
         probed
@@ -119,25 +122,35 @@ impl Sampler {
     async fn probe(&self, recording: &mut Recording) -> Result<Probed> {
         let frames = recording.info().frames;
         let step = (frames / LEAST_PROBES).clamp(1, WIDEST_STEP);
-        let mut probes = Vec::from_iter((0..frames).step_by(step));
-        let mut heats = self.heats(recording, &probes).await?;
-        let lit = Probed::new(&probes, &heats).lit;
+        let noise = noise_profile(recording, &Settings::default()).await?;
+        let mut probes = self.heats(recording, (0..frames).step_by(step), &noise).await?;
+        if probes.is_empty() {
+            return Err(Error::invalid("all its frames are damaged"));
+        }
+        let lit = Probed::new(&probes).lit;
         if lit.len() < FEW_LIT_PROBES {
             let near = |frame: usize| {
                 (frame.saturating_sub(step - 1)..frames.min(frame + step)).step_by(step.div_ceil(CLOSER_PROBES))
             };
             let more: BTreeSet<usize> = lit.into_iter().flat_map(near).filter(|frame| frame % step != 0).collect();
-            let more = Vec::from_iter(more);
-            heats.extend(self.heats(recording, &more).await?);
-            probes.extend(more);
+            probes.extend(self.heats(recording, more, &noise).await?);
         }
-        Ok(Probed::new(&probes, &heats))
+        Ok(Probed::new(&probes))
     }
 
-    async fn heats(&self, recording: &mut Recording, frames: &[usize]) -> Result<Vec<f64>> {
-        let mut heats = Vec::new();
-        for &frame in frames {
-            heats.push(Calibration::heat(recording.frames(frame..frame + 1).await?.get(0), &self.given)?);
+    /// Each of some frames with its heat, but for damaged ones.
+    async fn heats(
+        &self,
+        recording: &mut Recording,
+        indexes: impl IntoIterator<Item = usize>,
+        noise: &NoiseProfile,
+    ) -> Result<Vec<(usize, f64)>> {
+        let (mut heats, mut scratch) = (Vec::new(), Vec::new());
+        for index in indexes {
+            let frame = recording.frames(index..index + 1).await?.get(0);
+            if !noise.inspect(frame).is_damaged {
+                heats.push((index, Calibration::heat(noise.repaired(frame, &mut scratch), &self.given)?));
+            }
         }
         Ok(heats)
     }

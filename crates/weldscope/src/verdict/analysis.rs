@@ -1,9 +1,10 @@
 //! The verdict on a whole input.
 
 use weldscope_classify::Defect;
-use weldscope_detect::{Features, Track};
+use weldscope_detect::{Condition, Features, Track};
 
 use super::applicability::{misleading_range, other_rig};
+use super::count::Count;
 use super::{
     Explanation, Finding, Judge, ModelSummary, Monitored, Note, Reason, Reasons, Rule, SUSTAINED, Summary, Verdict,
     WeldResult, Window,
@@ -32,12 +33,16 @@ impl Analysis {
         let mut bars = other_rig(&input, judge.rig());
         let on_rig = bars.is_empty();
         let Monitored { windows, mut welds, flashes } = Monitored::new(&features, judge, on_rig)?;
-        let peaks = features.iter().filter(|frame| frame.has_zone() && !frame.zone_peak.is_nan());
+        let peaks = features
+            .iter()
+            .filter(|frame| frame.has_zone() && !frame.zone_peak.is_nan() && !frame.condition.is_damaged());
         let hottest = peaks.map(|frame| frame.zone_peak).reduce(f64::max);
 
         if on_rig {
             bars.extend(misleading_range(&input, judge.rig(), hottest));
         }
+        let in_range = features.iter().position(|frame| frame.condition == Condition::DamagedInRange);
+        bars.extend(in_range.map(Reason::RangeOfDamage));
         if !judge.can_fail() {
             bars.push(Reason::NoSkill);
         }
@@ -48,7 +53,7 @@ impl Analysis {
         }
         let mut doubts = Vec::new();
         if on_rig && !welds.is_empty() {
-            doubts = doubts_about_input(&input, &welds, judge);
+            doubts = doubts_about_input(&input, &welds, &flashes, judge);
             let of_a_weld = first_doubt_about_a_weld(&welds);
             welds.iter_mut().filter(|weld| weld.verdict == Verdict::Pass).for_each(|weld| weld.withhold(&doubts));
             doubts.extend(of_a_weld);
@@ -64,14 +69,14 @@ impl Analysis {
         let summary = Summary {
             verdict,
             explanation,
-            notes: notes(&input, judge, on_rig, &flashes),
+            notes: notes(&input, &features, judge, on_rig, &flashes),
             frames: features.len(),
             spatters: features.iter().map(|frame| frame.spatter_count).sum::<f64>() as u64,
             zone_peak_apparent_celsius: planck.and_then(|planck| planck.apparent_celsius(hottest?)),
             tracks: None,
             welds,
             input,
-            model: ModelSummary::new(judge),
+            model: ModelSummary::new(judge)?,
         };
         Ok(Self { features, windows, tracks: Vec::new(), summary })
     }
@@ -92,14 +97,12 @@ impl Analysis {
     }
 }
 
-fn doubts_about_input(input: &Input, welds: &[WeldResult], judge: &Judge) -> Vec<Reason> {
+fn doubts_about_input(input: &Input, welds: &[WeldResult], flashes: &[usize], judge: &Judge) -> Vec<Reason> {
+    let mut count = Count::default();
+    welds.iter().for_each(|weld| count.add_weld(weld.start_frame, weld.end_frame));
+    flashes.iter().for_each(|&frame| count.add_flash(frame));
     let mut doubts = Vec::from_iter(input.incomplete.clone().map(Reason::Incomplete));
-    let (found, expected) = (welds.len(), judge.welds);
-    if found > expected {
-        doubts.push(Reason::MoreWelds { found, expected, first_break: [welds[0].end_frame, welds[1].start_frame] });
-    } else if found < expected {
-        doubts.push(Reason::FewerWelds { found, expected });
-    }
+    doubts.extend(count.doubts(Some(judge.welds.unwrap_or(1)), judge));
     doubts
 }
 
@@ -133,10 +136,10 @@ fn what_was_checked(judge: &Judge) -> Finding {
         (rule.defect.name.clone(), size)
     };
     let deciding = judge.rules.iter().zip(&card.defects).filter(|(rule, _)| rule.decides);
-    Finding::NoDefect { checked: deciding.map(checked).collect(), frames }
+    Finding::NoDefect { checked: deciding.map(checked).collect() }
 }
 
-fn notes(input: &Input, judge: &Judge, on_rig: bool, flashes: &[usize]) -> Vec<Note> {
+fn notes(input: &Input, features: &[Features], judge: &Judge, on_rig: bool, flashes: &[usize]) -> Vec<Note> {
     let mut notes = Vec::new();
     if input.simulated {
         notes.push(Note::Simulated);
@@ -153,6 +156,17 @@ fn notes(input: &Input, judge: &Judge, on_rig: bool, flashes: &[usize]) -> Vec<N
     }
     if input.stuck_pixels() > 0 {
         notes.push(Note::StuckPixels(input.stuck_pixels()));
+    }
+    if let Some(rows @ 1..) = input.detection.as_ref().map(|detection| detection.telemetry_rows) {
+        notes.push(Note::Telemetry(rows));
+    }
+    let is_damaged = |frame: &Features| frame.condition.is_damaged();
+    if let Some(first_frame) = features.iter().position(is_damaged) {
+        notes.push(Note::Damaged { count: features.iter().filter(|frame| is_damaged(frame)).count(), first_frame });
+    }
+    let is_repeated = |frame: &Features| frame.condition == Condition::Repeated;
+    if let Some(first_frame) = features.iter().position(is_repeated) {
+        notes.push(Note::Repeated { count: features.iter().filter(|frame| is_repeated(frame)).count(), first_frame });
     }
     if let Some(&first_frame) = flashes.first() {
         notes.push(Note::Flashes { count: flashes.len(), first_frame });

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use weldscope_classify::{Departure, Feature, OutOfRange};
 
-use super::{AlarmKind, Judge, Notice, Reason, Reasons, Status, Stretch, Verdict, WeldResult, Window};
+use super::borderline::Signs;
+use super::{AlarmKind, Course, Judge, Notice, Reason, Reasons, Status, Stretch, Verdict, WeldResult, Window};
 
 /// A defect is sustained where this many windows are flagged, with at most [`GAPS_ALLOWED`] others between them.
 /// It was chosen by trial on the held-out verdicts of the paper's welds.
@@ -138,7 +139,6 @@ impl Symptom {
 #[derive(Debug)]
 pub(super) struct WeldEvidence<'a> {
     judge: &'a Judge,
-    start_frame: usize,
     windows: usize,
     unjudged: usize,
     /// The windows without a zone since the last with one.
@@ -147,10 +147,11 @@ pub(super) struct WeldEvidence<'a> {
     first_without_zone: Option<[usize; 2]>,
     /// One for each of the judge's rules, or under a taught model for each feature, low and then high.
     symptoms: Vec<Symptom>,
+    signs: Signs,
 }
 
 impl<'a> WeldEvidence<'a> {
-    pub fn new(judge: &'a Judge, start_frame: usize) -> Self {
+    pub fn new(judge: &'a Judge) -> Self {
         let symptoms = if judge.is_taught() {
             let both_ways = |feature: Feature| ["low", "high"].map(|way| format!("{}_{way}", feature.name()));
             Feature::ALL.into_iter().flat_map(both_ways).map(|name| Symptom::new(name, true)).collect()
@@ -159,13 +160,13 @@ impl<'a> WeldEvidence<'a> {
         };
         Self {
             judge,
-            start_frame,
             windows: 0,
             unjudged: 0,
             fading: 0,
             first_out_of_range: None,
             first_without_zone: None,
             symptoms,
+            signs: Signs::new(judge),
         }
     }
 
@@ -179,6 +180,8 @@ impl<'a> WeldEvidence<'a> {
         } else if status == Status::NoWeld {
             self.first_without_zone.get_or_insert([start_frame, end_frame]);
         }
+
+        self.signs.push(window, self.judge);
 
         let index = self.windows;
         let flag =
@@ -208,31 +211,39 @@ impl<'a> WeldEvidence<'a> {
         self.symptoms.iter_mut().filter_map(|symptom| symptom.clear_alarm(frame)).collect()
     }
 
-    /// Judges the weld by its windows alone.
-    pub fn finish(self, end_frame: usize) -> WeldResult {
+    /// Judges the weld by itself, without regard to what else its input holds.
+    pub fn finish(self, course: Course) -> WeldResult {
         let flagged: Vec<Stretch> = self.symptoms.iter().flat_map(|symptom| symptom.stretches.clone()).collect();
         let (verdict, reasons) = if flagged.iter().any(|stretch| stretch.decides) {
             (Verdict::Fail, Vec::new())
-        } else if let Some(doubt) = self.doubt() {
+        } else if let Some(doubt) = self.doubt(&course) {
             (Verdict::None, vec![doubt])
         } else {
             (Verdict::Pass, Vec::new())
         };
         let of_rules = &self.symptoms[..self.judge.rules.len()];
         WeldResult {
-            start_frame: self.start_frame,
-            end_frame,
+            start_frame: course.span.first,
+            end_frame: course.span.last,
             verdict,
             reasons: Reasons(reasons),
             windows: self.windows,
             judged_windows: self.windows - self.unjudged,
             flagged_windows: of_rules.iter().map(|symptom| symptom.flagged_windows).collect(),
             flagged,
+            highest_means: self.signs.highest_means,
+            course,
         }
     }
 
-    /// Why too little of the weld was seen for it to pass.
-    fn doubt(&self) -> Option<Reason> {
+    /// The weightiest reason why the weld cannot pass.
+    fn doubt(&self, course: &Course) -> Option<Reason> {
+        let card = self.judge.model.card();
+        let unseen = course.doubt_about_camera(card).or_else(|| self.doubt_about_windows());
+        unseen.or_else(|| course.doubt_about_weld(card)).or_else(|| self.signs.borderline.clone())
+    }
+
+    fn doubt_about_windows(&self) -> Option<Reason> {
         let Self { windows, unjudged, first_out_of_range, first_without_zone, .. } = *self;
         let faded = if self.judge.is_taught() && self.fading <= FADING_WINDOWS { self.fading } else { 0 };
         if unjudged - faded > UNJUDGED_ALLOWED {

@@ -14,7 +14,7 @@ pub struct JudgeOptions {
     pub threshold: Option<f64>,
     /// Replaces the model's choice of the defects that fail a weld.
     pub fail_on: Vec<String>,
-    /// The number of welds that a file should hold, if not one.
+    /// The number of welds that an input should hold. Without it a file should hold one, and a stream any number.
     pub welds: Option<usize>,
 }
 
@@ -28,13 +28,21 @@ pub struct Rule {
     pub decides: bool,
 }
 
+impl Rule {
+    /// The mean probability from which a weld is borderline. A model that has none, because it is old or was trained on
+    /// too few sound welds, takes half its threshold: about what training finds on the paper's welds.
+    pub fn borderline(&self) -> f64 {
+        self.defect.borderline.unwrap_or(self.defect.threshold / 2.0)
+    }
+}
+
 /// A model with the rules that turn its probabilities into a verdict.
 #[derive(Clone, Debug)]
 pub struct Judge {
     pub(crate) model: Model,
     pub(crate) model_name: Option<String>,
     pub(crate) rules: Vec<Rule>,
-    pub(crate) welds: usize,
+    pub(crate) welds: Option<usize>,
 }
 
 /// The position of a defect that the user named.
@@ -63,13 +71,21 @@ impl Judge {
         let rule = |(index, defect): (usize, &Defect)| {
             let fails_weld = if named.is_empty() { defect.fails_weld } else { named.contains(&index) };
             let threshold = options.threshold.unwrap_or(defect.threshold);
+            // The band below the threshold moves with it.
+            let moved = |level: f64| {
+                if threshold == defect.threshold {
+                    level
+                } else {
+                    (level * threshold / defect.threshold).min(threshold)
+                }
+            };
             Rule {
                 decides: fails_weld && defect.has_skill(),
-                defect: Defect { fails_weld, threshold, ..defect.clone() },
+                defect: Defect { fails_weld, threshold, borderline: defect.borderline.map(moved), ..defect.clone() },
             }
         };
         let rules = defects.iter().enumerate().map(rule).collect();
-        Ok(Self { model_name: options.model_name.clone(), rules, welds: options.welds.unwrap_or(1), model })
+        Ok(Self { model_name: options.model_name.clone(), rules, welds: options.welds, model })
     }
 
     /// Judges by a model file, or by `builtin`. Naming a model is your word that the inputs come from its rig.
@@ -92,7 +108,7 @@ impl Judge {
     pub(crate) fn on_trial(model: Model) -> Self {
         let rules =
             model.card().defects.iter().map(|defect| Rule { decides: defect.fails_weld, defect: defect.clone() });
-        Self { rules: rules.collect(), model, model_name: Some("held out".into()), welds: 1 }
+        Self { rules: rules.collect(), model, model_name: Some("held out".into()), welds: None }
     }
 
     pub(crate) fn is_taught(&self) -> bool {

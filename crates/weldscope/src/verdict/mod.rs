@@ -2,6 +2,9 @@
 
 mod analysis;
 pub(crate) mod applicability;
+mod borderline;
+pub(crate) mod count;
+mod course;
 mod evidence;
 mod judge;
 mod monitor;
@@ -12,6 +15,7 @@ mod weld;
 mod window;
 
 pub use analysis::Analysis;
+pub(crate) use course::{Course, Span};
 pub(crate) use evidence::{GAPS_ALLOWED, SUSTAINED, SUSTAINED_IF_SURE};
 #[cfg(feature = "train")]
 pub(crate) use judge::find_defect;
@@ -19,7 +23,7 @@ pub use judge::{Judge, JudgeOptions, Rule};
 pub use monitor::Monitor;
 pub(crate) use monitor::Monitored;
 pub use notice::{AlarmKind, Notice, Totals};
-pub use reason::{Reason, Reasons};
+pub use reason::{Reason, Reasons, WeldEnd};
 pub use summary::{Explanation, Finding, ModelSummary, Note, Summary};
 pub use weld::{Stretch, Verdict, WeldResult};
 pub(crate) use window::WhyUnjudged;

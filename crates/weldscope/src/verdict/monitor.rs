@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use weldscope_classify::is_welding;
-use weldscope_detect::Features;
+use weldscope_detect::{Condition, Features};
 
+use super::course::{CourseLog, Darkness, unusable_allowed};
 use super::evidence::WeldEvidence;
 use super::{Judge, Notice, Status, WeldResult, Window};
 use crate::error::Result;
@@ -15,15 +16,14 @@ const DARK_FRAMES: usize = 64;
 /// Frames with a zone, and the short dark gaps between them. It is a weld once it is a window long.
 #[derive(Debug)]
 struct Spell<'a> {
-    start: usize,
-    last_zone: usize,
+    course: CourseLog,
     next_window: usize,
     /// The frames from `next_window` on.
     frames: VecDeque<Features>,
     weld: Option<WeldEvidence<'a>>,
 }
 
-/// Finds welds and their windows in a stream of features, and judges each weld by its windows alone.
+/// Finds welds and their windows in a stream of features, and judges each weld by itself.
 #[derive(Debug)]
 pub struct Monitor<'a> {
     judge: &'a Judge,
@@ -31,12 +31,22 @@ pub struct Monitor<'a> {
     frames: usize,
     welds: usize,
     spell: Option<Spell<'a>>,
+    darkness: Darkness,
+    last: Features,
 }
 
 impl<'a> Monitor<'a> {
     /// Unless the frames come from the model's rig, windows get no probabilities.
     pub fn new(judge: &'a Judge, on_rig: bool) -> Self {
-        Self { judge, on_rig, frames: 0, welds: 0, spell: None }
+        Self {
+            judge,
+            on_rig,
+            frames: 0,
+            welds: 0,
+            spell: None,
+            darkness: Darkness::default(),
+            last: Features::default(),
+        }
     }
 
     /// Whether a weld is under way.
@@ -44,29 +54,53 @@ impl<'a> Monitor<'a> {
         self.spell.as_ref().is_some_and(|spell| spell.weld.is_some())
     }
 
+    /// Whether a zone has been seen that is, or may yet become, a weld.
+    pub(crate) fn has_spell(&self) -> bool {
+        self.spell.is_some()
+    }
+
+    /// A frame as windows hold it. A damaged one has the features of the one before.
+    fn as_judged(&mut self, mut features: Features) -> Features {
+        if features.condition.is_damaged() {
+            features = Features { condition: features.condition, ..self.last };
+        } else if repeats(&features, &self.last) {
+            features.condition = Condition::Repeated;
+        }
+        self.last = features;
+        features
+    }
+
     /// Takes the next frame. A window that ends in the dark waits for the next zone, and is dropped if none comes.
     pub fn push(&mut self, features: Features) -> Result<Vec<Notice>> {
         let frame = self.frames;
         self.frames += 1;
-        if features.has_zone() && self.spell.is_none() {
-            let frames = VecDeque::new();
-            self.spell = Some(Spell { start: frame, last_zone: frame, next_window: frame, frames, weld: None });
+        let card = self.judge.model.card();
+        let features = self.as_judged(features);
+        let shows_zone = features.has_zone() && !features.condition.is_damaged();
+        if shows_zone && self.spell.is_none() {
+            let course = CourseLog::new(frame, self.darkness, card.window);
+            self.spell = Some(Spell { course, next_window: frame, frames: VecDeque::new(), weld: None });
+        }
+        if shows_zone {
+            self.darkness = Darkness::default();
+        } else {
+            self.darkness.push(frame, features.condition);
         }
         let Some(spell) = &mut self.spell else { return Ok(Vec::new()) };
         spell.frames.push_back(features);
-        if !features.has_zone() {
-            let is_over = frame - spell.last_zone >= DARK_FRAMES;
+        if !shows_zone {
+            spell.course.push_dark(frame, features.condition);
+            let is_over = frame - spell.course.span().last >= DARK_FRAMES;
             return Ok(if is_over { self.finish() } else { Vec::new() });
         }
 
-        spell.last_zone = frame;
-        let card = self.judge.model.card();
+        spell.course.push_zone(frame, features.condition);
         let mut notices = Vec::new();
         while spell.frames.len() >= card.window {
             let weld = spell.weld.get_or_insert_with(|| {
                 self.welds += 1;
-                notices.push(Notice::WeldStart { weld: self.welds, frame: spell.start });
-                WeldEvidence::new(self.judge, spell.start)
+                notices.push(Notice::WeldStart { weld: self.welds, frame: spell.course.span().first });
+                WeldEvidence::new(self.judge)
             });
             let frames = &spell.frames.make_contiguous()[..card.window];
             let window = judge_window(self.judge, self.on_rig, self.welds, spell.next_window, frames)?;
@@ -82,11 +116,18 @@ impl<'a> Monitor<'a> {
     /// Ends the weld or the flash that is under way, if there is one.
     pub fn finish(&mut self) -> Vec<Notice> {
         let Some(spell) = self.spell.take() else { return Vec::new() };
-        let Some(mut weld) = spell.weld else { return vec![Notice::Flash { frame: spell.start }] };
+        let Some(mut weld) = spell.weld else { return vec![Notice::Flash { frame: spell.course.span().first }] };
         let mut notices = weld.clear_alarms(self.frames - 1);
-        notices.push(Notice::WeldEnd { weld: self.welds, result: weld.finish(spell.last_zone) });
+        notices.push(Notice::WeldEnd { weld: self.welds, result: weld.finish(spell.course.finish()) });
         notices
     }
+}
+
+/// A table has no pixels to compare, but a sensor's noise never gives a zone the same features twice, unless it is
+/// saturated throughout.
+fn repeats(features: &Features, before: &Features) -> bool {
+    let is_same = features.to_array().map(f64::to_bits) == before.to_array().map(f64::to_bits);
+    is_same && features.has_zone() && features.zone_level != features.zone_peak
 }
 
 fn judge_window(judge: &Judge, on_rig: bool, weld: usize, start_frame: usize, frames: &[Features]) -> Result<Window> {
@@ -99,7 +140,10 @@ fn judge_window(judge: &Judge, on_rig: bool, weld: usize, start_frame: usize, fr
         departures: Vec::new(),
         out_of_range: None,
     };
-    if !is_welding(frames) {
+    if frames.iter().filter(|frame| frame.condition != Condition::Sound).count() > unusable_allowed(judge.model.card())
+    {
+        window.status = Status::Unseen;
+    } else if !is_welding(frames) {
         window.status = Status::NoWeld;
     } else if !on_rig {
         window.status = Status::OtherRig;

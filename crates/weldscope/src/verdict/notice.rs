@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::{Verdict, WeldResult, Window};
+use super::{Reasons, Verdict, WeldResult, Window};
 
 /// What an alarm is about. All but the first mean that welds are not being seen or judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -116,6 +116,9 @@ pub enum Notice {
     Summary {
         /// The verdict on all of it.
         verdict: Verdict,
+        /// Why there is none.
+        #[serde(flatten)]
+        reasons: Reasons,
         /// What it showed.
         #[serde(flatten)]
         totals: Totals,

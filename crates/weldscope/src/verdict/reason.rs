@@ -70,7 +70,47 @@ pub enum Reason {
         /// The first and last frame of the first that lacks a zone.
         first_without_zone: Option<[usize; 2]>,
     },
-    /// The stream ended with the laser on.
+    /// The camera sent the same frame again and again.
+    Frozen {
+        /// The first and last of the repeats.
+        frames: [usize; 2],
+    },
+    /// Too many frames are damaged.
+    Damaged {
+        /// The first and last of them.
+        frames: [usize; 2],
+    },
+    /// The literal method took the range from this damaged frame too.
+    RangeOfDamage(usize),
+    /// The zone is gone for longer, or more often, than in the model's good welds.
+    Dropout {
+        /// The first and last frame of the longest spell without it.
+        frames: [usize; 2],
+    },
+    /// The laser is on for too short a time to make a weld, as it was not in the model's good welds.
+    Flash {
+        /// The first frame of the first such spell.
+        frame: usize,
+    },
+    /// The input starts or ends with the laser on, and holds less than the model's own welds did.
+    EndUnseen {
+        /// The end of the weld that it lacks.
+        end: WeldEnd,
+        /// The weld's frames that it holds.
+        frames: usize,
+        /// Those of the model's shortest weld, if it knows them.
+        shortest_weld: Option<usize>,
+    },
+    /// There are signs of a fault, too weak or too short to fail the weld.
+    Borderline {
+        /// The defect or the departure, in words.
+        sign: String,
+        /// The first and last frame of where it first shows.
+        frames: [usize; 2],
+    },
+    /// The stream ended within a frame, or with an error.
+    StreamBroken,
+    /// The stream was broken off with the laser on.
     StreamEnded,
     /// An alarm about the camera was raised while the laser was on.
     AlarmWhileWelding {
@@ -81,6 +121,8 @@ pub enum Reason {
     },
     /// The laser came on while an alarm about the camera was in force.
     WeldingDuringAlarm(AlarmKind),
+    /// The stream ended with this alarm in force.
+    EndedDuringAlarm(AlarmKind),
     /// A reason that holds for one of several welds.
     OfWeld {
         /// The weld, counted from 1.
@@ -88,6 +130,15 @@ pub enum Reason {
         /// The reason.
         reason: Box<Reason>,
     },
+}
+
+/// One of a weld's two ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WeldEnd {
+    /// Where the laser comes on.
+    Start,
+    /// Where it goes off.
+    Finish,
 }
 
 impl Reason {
@@ -104,21 +155,29 @@ impl Reason {
             Self::OtherRig(Misfit::Range(_)) | Self::MisleadingRange { .. } => "other_range",
             Self::TooFewFrames { .. } => "too_few_frames",
             Self::NoWeld { .. } => "no_weld",
-            Self::Incomplete(_) => "frames_missing",
+            Self::Incomplete(_) | Self::StreamBroken => "frames_missing",
             Self::MoreWelds { .. } => "more_welds",
             Self::FewerWelds { .. } => "fewer_welds",
             Self::WeldTooShort { .. } => "weld_too_short",
             Self::UnjudgedWindows { first_out_of_range: Some(_), .. } => "out_of_range",
             Self::UnjudgedWindows { first_without_zone: Some(_), .. } => "zone_lost",
             Self::UnjudgedWindows { .. } => "windows_unjudged",
-            Self::StreamEnded => "ended_while_welding",
-            Self::AlarmWhileWelding { kind, .. } | Self::WeldingDuringAlarm(kind) => match kind {
-                AlarmKind::Stalled => "camera_stalled",
-                AlarmKind::Slow => "camera_slow",
-                AlarmKind::Frozen => "camera_frozen",
-                AlarmKind::Noisy => "too_noisy",
-                AlarmKind::Defect | AlarmKind::Unjudged => "windows_unjudged",
-            },
+            Self::Frozen { .. } => "camera_frozen",
+            Self::Damaged { .. } | Self::RangeOfDamage(_) => "frames_damaged",
+            Self::Dropout { .. } => "zone_lost",
+            Self::Flash { .. } => "stray_flash",
+            Self::EndUnseen { end: WeldEnd::Start, .. } => "started_while_welding",
+            Self::EndUnseen { end: WeldEnd::Finish, .. } | Self::StreamEnded => "ended_while_welding",
+            Self::Borderline { .. } => "borderline",
+            Self::AlarmWhileWelding { kind, .. } | Self::WeldingDuringAlarm(kind) | Self::EndedDuringAlarm(kind) => {
+                match kind {
+                    AlarmKind::Stalled => "camera_stalled",
+                    AlarmKind::Slow => "camera_slow",
+                    AlarmKind::Frozen => "camera_frozen",
+                    AlarmKind::Noisy => "too_noisy",
+                    AlarmKind::Defect | AlarmKind::Unjudged => "windows_unjudged",
+                }
+            }
             Self::OfWeld { reason, .. } => reason.code(),
         }
     }

@@ -1,10 +1,11 @@
 //! What is said of a whole input.
 
 use serde::Serialize;
-use weldscope_classify::{Architecture, Envelope, Rig};
+use weldscope_classify::{Architecture, Envelope, Habits, Rig};
 use weldscope_detect::Settings;
 
 use super::{Judge, Reasons, Rule, Stretch, Verdict, WeldResult};
+use crate::error::Result;
 use crate::input::{Gap, Input};
 use crate::measure::TrackSummary;
 use crate::words::{as_text, as_texts};
@@ -79,8 +80,6 @@ pub enum Finding {
     NoDefect {
         /// Each defect that it looked for, with the size in mm from which it always caught it, if there is one.
         checked: Vec<(String, Option<f64>)>,
-        /// The frames that a defect must last for.
-        frames: usize,
     },
     /// The input stays within a taught model's limits.
     WithinLimits {
@@ -107,6 +106,22 @@ pub enum Note {
     Untagged,
     /// This many stuck pixels were repaired.
     StuckPixels(usize),
+    /// This many rows of each frame hold the camera's own data.
+    Telemetry(usize),
+    /// Frames are damaged.
+    Damaged {
+        /// Their number.
+        count: usize,
+        /// The first of them.
+        first_frame: usize,
+    },
+    /// Frames repeat the one before.
+    Repeated {
+        /// Their number.
+        count: usize,
+        /// The first of them.
+        first_frame: usize,
+    },
     /// Bright spells were too short to be welds.
     Flashes {
         /// Their number.
@@ -123,6 +138,8 @@ pub enum Note {
 pub struct ModelSummary {
     /// The name that the user gave.
     pub name: Option<String>,
+    /// The CRC-32 of its file, in hexadecimal.
+    pub checksum: String,
     /// Whether the probabilities are only indications, since nobody vouched for the rig.
     pub indications_only: bool,
     /// The network, unless the model was taught.
@@ -136,14 +153,18 @@ pub struct ModelSummary {
     pub training_welds: usize,
     /// The rig that it knows, without its sensor's pixels.
     pub rig: Rig,
+    /// What its good welds did.
+    pub habits: Habits,
     /// Its defects, as they were judged.
     pub defects: Vec<Rule>,
 }
 
 impl ModelSummary {
-    pub(super) fn new(judge: &Judge) -> Self {
+    pub(super) fn new(judge: &Judge) -> Result<Self> {
         let card = judge.model.card();
-        Self {
+        Ok(Self {
+            checksum: format!("{:08x}", judge.model.checksum()?),
+            habits: card.habits.clone(),
             name: judge.model_name.clone(),
             indications_only: judge.model_name.is_none(),
             net: card.net,
@@ -152,6 +173,6 @@ impl ModelSummary {
             training_welds: card.training_welds,
             rig: Rig { settings: Settings { sensor: None, ..card.rig.settings }, ..card.rig },
             defects: judge.rules.clone(),
-        }
+        })
     }
 }

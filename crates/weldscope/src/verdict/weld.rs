@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use weldscope_classify::Departure;
 
-use super::{Reason, Reasons};
+use super::{Course, Reason, Reasons};
 use crate::words::as_optional_text;
 
 /// The outcome for a weld or a file. Later ones are worse.
@@ -69,6 +69,10 @@ pub struct WeldResult {
     pub flagged_windows: Vec<usize>,
     /// Where each defect is sustained.
     pub flagged: Vec<Stretch>,
+    /// For each defect, the highest mean probability of four windows in a row.
+    pub highest_means: Vec<f64>,
+    #[serde(skip)]
+    pub(crate) course: Course,
 }
 
 impl WeldResult {

@@ -14,6 +14,8 @@ pub enum Status {
     OutOfRange,
     /// The frame size, the frame rate or the setup is not the model's.
     OtherRig,
+    /// Too many of its frames are repeated or damaged.
+    Unseen,
 }
 
 impl Status {
@@ -24,6 +26,7 @@ impl Status {
             Self::NoWeld => "no_weld",
             Self::OutOfRange => "out_of_range",
             Self::OtherRig => "other_rig",
+            Self::Unseen => "unseen",
         }
     }
 }
@@ -64,6 +67,7 @@ pub(crate) enum WhyUnjudged {
     NoZone,
     OutOfRange(OutOfRange),
     OtherRig,
+    Unseen,
 }
 
 impl Window {
@@ -73,6 +77,7 @@ impl Window {
             Status::NoWeld => Some(WhyUnjudged::NoZone),
             Status::OutOfRange => self.out_of_range.map(WhyUnjudged::OutOfRange),
             Status::OtherRig => Some(WhyUnjudged::OtherRig),
+            Status::Unseen => Some(WhyUnjudged::Unseen),
         }
     }
 }

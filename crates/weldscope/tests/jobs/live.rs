@@ -7,10 +7,11 @@ use weldscope::{AlarmKind, Ending, Judge, Notice, Scene, Verdict, Watch};
 
 use crate::{builtin, counts, on_rig};
 
+pub const RANGE: [f64; 2] = [500.0, 11_600.0];
 const WHOLE: Ending = Ending::EndOfInput { bytes_left_over: 0 };
 
-fn watch(judge: &Judge) -> Watch<'_> {
-    let settings = Settings { range: Some([500.0, 11_600.0]), ..judge.rig().settings() };
+pub fn watch(judge: &Judge) -> Watch<'_> {
+    let settings = Settings { range: Some(RANGE), ..judge.rig().settings() };
     Watch::new(judge, settings, Size::PUBLISHED, None).unwrap()
 }
 

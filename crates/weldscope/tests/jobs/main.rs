@@ -1,6 +1,7 @@
 //! The library's jobs, called as a program would call them, on simulated welds.
 
 mod analyze;
+mod damage;
 mod layers;
 mod learn;
 mod live;

@@ -6,6 +6,7 @@ use weldscope_classify::train::statistics::{Test, kolmogorov_smirnov, mean_and_d
 use weldscope_classify::train::{CrossValidation, Observer, Outcome, Recipe, Scores, Spread, predict_from_settings};
 use weldscope_classify::{Feature, Skill};
 
+use super::trial::Trial;
 use super::{HeldOutWeld, Study};
 use crate::error::{Error, Result};
 
@@ -217,7 +218,7 @@ impl Evaluation {
         let guesses: Vec<Vec<f64>> =
             outcomes.iter().map(|defect| (0..folds.count()).map(|fold| guess(defect, fold)).collect()).collect();
         let from_settings = predict_from_settings(data, &trial.windows);
-        let welds = HeldOutWeld::judge_all(data, folds, &trial.models)?;
+        let welds = Trial::new(study, &trial.models)?.verdicts(&trial.models)?;
         Ok(Self {
             map: clean.map.map(|map| map.mean),
             recipe: recipe.clone(),

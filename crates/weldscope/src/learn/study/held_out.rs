@@ -1,7 +1,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use weldscope_classify::Skill;
-use weldscope_classify::train::{Dataset, Folds, Outcome, Recipe, Trained, Weld, skill};
+use weldscope_classify::train::{Dataset, Folds, Outcome, Recipe, Weld, skill};
 
 use crate::error::Result;
 use crate::input::Input;
@@ -33,8 +33,7 @@ pub struct HeldOutWeld {
 }
 
 impl HeldOutWeld {
-    pub(super) fn judge_all(data: &Dataset, folds: &Folds, models: &[Trained]) -> Result<Vec<Self>> {
-        let judges: Vec<_> = models.iter().map(|trained| Judge::on_trial(trained.clean.clone())).collect();
+    pub(super) fn judge_all(data: &Dataset, folds: &Folds, judges: &[Judge]) -> Result<Vec<Self>> {
         let judge = |(index, weld): (usize, &Weld)| {
             let (fold, judge) = (folds.of(index), &judges[folds.of(index)]);
             let Analysis { windows, summary, .. } = Analysis::new(Input::default(), weld.frames.clone(), judge)?;

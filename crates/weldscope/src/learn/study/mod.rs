@@ -8,6 +8,7 @@ mod labels;
 mod prepared;
 mod side_tables;
 mod training;
+mod trial;
 
 pub use authors::{read_authors_features, read_authors_labels};
 pub use evaluation::{Correlation, Evaluation, EvaluationOptions, OperatingPoint, Swept, ThresholdStep};

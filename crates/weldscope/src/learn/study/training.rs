@@ -1,6 +1,7 @@
 use weldscope_classify::Model;
 use weldscope_classify::train::{CrossValidation, Observer, Trained};
 
+use super::trial::Trial;
 use super::{HeldOutWeld, Study};
 use crate::error::Result;
 
@@ -26,7 +27,9 @@ impl Training {
             || CrossValidation::run(data, folds, recipe, false, observer),
         );
         let (model, trial) = (whole?.clean, trial?);
-        let welds = HeldOutWeld::judge_all(data, folds, &trial.models)?;
+        let held_out = Trial::new(study, &trial.models)?;
+        let welds = held_out.verdicts(&trial.models)?;
+        let model = held_out.complete(model, |_| true)?;
         let mut card = model.card().clone();
         let skills = HeldOutWeld::skills(&welds, &trial.clean_outcomes(), recipe);
         card.defects.iter_mut().zip(skills).for_each(|(defect, skill)| defect.skill = skill);

@@ -8,6 +8,7 @@ use weldscope_classify::{Card, Departure, Envelope, Feature, Limit, Model, Rig};
 use weldscope_detect::Features;
 
 use self::limits::{limits, oddity};
+use super::habits;
 use crate::advice::Advice;
 use crate::error::{About, Error, Result};
 use crate::input::{Gap, Input};
@@ -71,20 +72,24 @@ impl Teaching {
             return Err(Error::Invalid(format!("a model has {least} to {most} frames in a window, not {window}")));
         }
         let rig = common_rig(&inputs.iter().map(|(input, _)| input.clone()).collect::<Vec<_>>(), assumed)?;
-        let model_of = |limits, left_out_failures, welds| {
-            Model::taught(Card::taught(rig.clone(), window, Envelope { limits, left_out_failures }, welds))
+        let model_of = |limits, habits, left_out_failures, welds| {
+            Model::taught(Card {
+                habits,
+                ..Card::taught(rig.clone(), window, Envelope { limits, left_out_failures }, welds)
+            })
         };
-        let judge_of = |limits| Judge::new(model_of(limits, 0, 0)?, &JudgeOptions::default());
+        let judge_of = |limits| Judge::new(model_of(limits, habits::unknown(window), 0, 0)?, &JudgeOptions::default());
         let anything = [f64::MIN, f64::MAX];
         let lenient =
             judge_of(vec![Limit { feature: Feature::ZoneLevel, typical: 0.0, range: anything, far: anything }])?;
 
-        let mut lessons = Vec::new();
+        let (mut lessons, mut monitored) = (Vec::new(), Vec::new());
         for (index, (input, features)) in inputs.iter().enumerate() {
             // A copy would vouch for itself when it is left out.
             let same =
                 |other: &[Features]| other.iter().map(|f| f.zone_level).eq(features.iter().map(|f| f.zone_level));
-            let found = lessons_in(input, features, &lenient)?;
+            monitored.push(Monitored::new(features, &lenient, true)?);
+            let found = lessons_in(input, features, &monitored[index], lenient.model.card())?;
             if let Some((twin, _)) = inputs[..index].iter().find(|(_, other)| same(other)) {
                 return Err(Error::Invalid(format!("{} and {} are the same weld", twin.name, input.name)));
             }
@@ -107,16 +112,22 @@ impl Teaching {
                 unlike.push(Unlike { name: lesson.name.clone(), departure });
             }
         }
-        let model = model_of(limits(&Vec::from_iter(&lessons), window), failures, lessons.len())?;
+        let habits = habits::learn(&Vec::from_iter(&monitored), &[], window);
+        let model = model_of(limits(&Vec::from_iter(&lessons), window), habits, failures, lessons.len())?;
         let incomplete = inputs.iter().filter_map(|(input, _)| Some((input.name.clone(), input.incomplete.clone()?)));
         Ok(Self { model, unlike, incomplete: incomplete.collect(), inputs: Vec::new() })
     }
 }
 
-fn lessons_in<'a>(input: &Input, features: &'a [Features], judge: &Judge) -> Result<Vec<Lesson<'a>>> {
-    let Monitored { windows, welds, .. } = Monitored::new(features, judge, true)?;
+fn lessons_in<'a>(
+    input: &Input,
+    features: &'a [Features],
+    monitored: &Monitored,
+    card: &Card,
+) -> Result<Vec<Lesson<'a>>> {
+    let Monitored { windows, welds, .. } = monitored;
     let mut lessons = Vec::new();
-    for (number, weld) in (1..).zip(&welds).filter(|(_, weld)| weld.judged_windows >= SUSTAINED) {
+    for (number, weld) in (1..).zip(welds).filter(|(_, weld)| weld.judged_windows >= SUSTAINED) {
         let own = windows.iter().filter(|window| window.weld == number && window.status == Status::Ok);
         lessons.push(Lesson {
             name: if welds.len() > 1 { format!("weld {number} of {}", input.name) } else { input.name.clone() },
@@ -127,7 +138,7 @@ fn lessons_in<'a>(input: &Input, features: &'a [Features], judge: &Judge) -> Res
     if !lessons.is_empty() {
         return Ok(lessons);
     }
-    let cause = format!("it has no weld of {} frames or more.", judge.model.card().frames_of(SUSTAINED));
+    let cause = format!("it has no weld of {} frames or more.", card.frames_of(SUSTAINED));
     let error = if welds.is_empty() {
         Error::Invalid(format!("{cause} Check that the melt pool is in view"))
     } else {
