@@ -164,3 +164,75 @@ fn bad_labels_get_their_file_and_row() {
     }
     assert!(!scratch.path("m").exists());
 }
+
+fn model_of(scratch: &Scratch) -> Vec<u8> {
+    scratch.ok("train data --tolerance 0.1 --window 32 --epochs 1 --out m");
+    scratch.bytes("m")
+}
+
+#[test]
+fn a_unit_in_a_header_is_converted_or_refused() {
+    let scratch = with_data();
+    let with_header = |header: &str, [sound, faulty]: [&str; 2]| {
+        let sizes = labels().replace(",0.05,", &format!(",{sound},")).replace(",0.8,", &format!(",{faulty},"));
+        scratch.write("data/labels.csv", sizes.replace("=cold lap", header));
+    };
+    with_header("Incomplete penetration", ["0.05", "0.8"]);
+    let expected = model_of(&scratch);
+    for (unit, sizes) in [
+        (" (mm)", ["0.05", "0.8"]),
+        (" in mm", ["0.05", "0.8"]),
+        (" （mm）", ["0.05", "0.8"]),
+        (" [µm]", ["50", "800"]),
+        (" / cm", ["0.005", "0.08"]),
+    ] {
+        with_header(&format!("Incomplete penetration{unit}"), sizes);
+        assert!(model_of(&scratch) == expected, "{unit}");
+    }
+    for header in ["incomplete_penetration_mm", "Incomplete penetration (root)"] {
+        with_header(header, ["0.05", "0.8"]);
+        model_of(&scratch);
+        let defects = &scratch.analyze("data/features/w1.csv --model m")["model"]["defects"];
+        assert!(defects[0]["name"] == header && defects[0]["fails_weld"] == true && defects[1]["fails_weld"] == false);
+    }
+    for header in ["Pores (%)", "Pores (mm²)", "Pores [a.u.]", "Pores per mm", "Depth (1/100 mm)", "Depth (µm) left"]
+    {
+        with_header(header, ["0.05", "0.8"]);
+        scratch.refuses(&format!("train {QUICK} --out m"), &["row 1", header, "in mm"]);
+    }
+    with_header("Position (mm)", ["0.05", "0.8"]);
+    scratch.refuses(&format!("train {QUICK} --out m"), &["position takes no unit"]);
+}
+
+#[test]
+fn labels_may_be_a_workbook_and_names_have_any_letter_case() {
+    let scratch = with_data();
+    let expected = model_of(&scratch);
+    let rename = |from: &str, to: &str| std::fs::rename(scratch.path(from), scratch.path(to)).unwrap();
+    rename("data/labels.csv", "data/Labels.CSV");
+    rename("data/features", "data/Features");
+    assert!(model_of(&scratch) == expected);
+    scratch.write("data/PROCESS.csv", "weld,speed_mm_s,power_w\nw0,fast,2\n");
+    scratch.refuses(&format!("train {QUICK} --out m"), &["PROCESS.csv", "fast"]);
+    rename("data/PROCESS.csv", "process.csv");
+
+    rename("data/Labels.CSV", "cuts.csv");
+    scratch.write("about.csv", "Trials in May\n");
+    let workbook = |sheets: [&str; 2]| scratch.python(["-m", "workbook", "data/LABELS.xlsx", sheets[0], sheets[1]]);
+    workbook(["About=about.csv", "Cuts=cuts.csv"]);
+    assert!(model_of(&scratch) == expected);
+    workbook(["Laser=process.csv", "Cuts=cuts.csv"]);
+    scratch.refuses(&format!("train {QUICK} --out m"), &["LABELS.xlsx", "Laser", "Cuts"]);
+    scratch.write("cuts.csv", format!("\n\n{}", labels().replace("w3,A,0.8", "w3,A,deep")));
+    workbook(["Laser=process.csv", "Labels=cuts.csv"]);
+    scratch.refuses(&format!("train {QUICK} --out m"), &["LABELS.xlsx", "row 10", "deep"]);
+}
+
+#[test]
+fn a_missing_fold_is_no_fold_of_its_own() {
+    let scratch = with_data();
+    for missing in ["n/a", "N.A.", "#N/A", "#REF!", "NaN", "null", "-", "?"] {
+        scratch.write("folds.csv", format!("weld,fold\nw0,0\nw1,1\nw2,{missing}\nw3,0\nw4,1\nw5,{missing}\n"));
+        scratch.refuses(&format!("evaluate {QUICK} --folds folds.csv"), &["folds.csv", "row 4", missing]);
+    }
+}

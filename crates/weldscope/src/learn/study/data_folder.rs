@@ -18,9 +18,10 @@ use crate::setup::{Options, SetupChoice, assumed_rig, common_rig};
 
 /// Searched in this order, and then the data folder itself.
 const WELD_FOLDERS: [&str; 2] = ["features", "recordings"];
-const LABELS: &str = "labels.csv";
-const PROCESS: &str = "process.csv";
-const FOLDS: &str = "folds.csv";
+/// A CSV that lies beside a workbook was exported from it to be read, so it comes first.
+const LABELS: [&str; 2] = ["labels.csv", "labels.xlsx"];
+const PROCESS: [&str; 2] = ["process.csv", "process.xlsx"];
+const FOLDS: [&str; 2] = ["folds.csv", "folds.xlsx"];
 const SETUP: &str = "setup.toml";
 const AUTHORS_LABELS: &str = "markup.json";
 const AUTHORS_FEATURES: &str = "without_tracker.json";
@@ -37,6 +38,8 @@ pub(super) struct DataFolder {
     layout: Layout,
     pub labels: Labels,
     pub labels_path: PathBuf,
+    process: Option<PathBuf>,
+    setup: Option<PathBuf>,
     /// Every file that is read, none of which an output may replace.
     pub files: Vec<PathBuf>,
 }
@@ -47,6 +50,22 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     files.retain(|path| (path.is_file() || path.is_dir()) && !file_name(path).starts_with('.'));
     files.sort();
     Ok(files)
+}
+
+/// The file with the first of some names that any has, in any letter case.
+fn named(files: &[PathBuf], names: &[&str]) -> Result<Option<PathBuf>> {
+    for name in names {
+        let found = Vec::from_iter(files.iter().filter(|path| file_name(path).eq_ignore_ascii_case(name)));
+        match (found.iter().find(|path| file_name(path) == *name), &found[..]) {
+            (Some(only), _) | (None, [only]) => return Ok(Some((*only).clone())),
+            (None, [first, second, ..]) => {
+                return Err(Error::Invalid(format!("{} is also there. Keep one of them", file_name(second))))
+                    .about(first.display());
+            }
+            (None, []) => {}
+        }
+    }
+    Ok(None)
 }
 
 fn file_of(weld: &LabelledWeld, folders: &[Vec<PathBuf>]) -> Result<PathBuf> {
@@ -70,16 +89,29 @@ impl DataFolder {
     /// Reads the labels and finds each weld's file.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         let top = files_in(path)?;
-        if !path.join(LABELS).exists() && path.join(AUTHORS_LABELS).exists() {
-            let labels_path = path.join(AUTHORS_LABELS);
+        let (process, setup) = (named(&top, &PROCESS)?, named(&top, &[SETUP])?);
+        let Some(labels_path) = named(&top, &LABELS)? else {
+            let lacks_labels = || Error::Invalid(format!("it has no {}", LABELS.join(" or ")));
+            let labels_path = named(&top, &[AUTHORS_LABELS])?.ok_or_else(lacks_labels).about(path.display())?;
             let labels = files::parse(&labels_path, read_authors_labels)?;
-            return Ok(Self { path: path.into(), layout: Layout::Authors, labels, labels_path, files: top });
-        }
-        let labels_path = path.join(LABELS);
+            return Ok(Self {
+                path: path.into(),
+                layout: Layout::Authors,
+                labels,
+                labels_path,
+                process,
+                setup,
+                files: top,
+            });
+        };
         let labels = files::parse(&labels_path, Labels::parse)?;
-        let present = WELD_FOLDERS.map(|name| path.join(name)).into_iter().filter(|folder| folder.is_dir());
-        let in_weld_folders = present.map(|folder| files_in(&folder)).collect::<Result<Vec<_>>>()?;
-        let searched = [&in_weld_folders[..], &[top]].concat();
+        let mut in_weld_folders = Vec::new();
+        for name in WELD_FOLDERS {
+            if let Some(folder) = named(&top, &[name])?.filter(|folder| folder.is_dir()) {
+                in_weld_folders.push(files_in(&folder)?);
+            }
+        }
+        let searched = [&in_weld_folders[..], std::slice::from_ref(&top)].concat();
         let weld_files = labels.welds.iter().map(|weld| file_of(weld, &searched)).collect::<Result<Vec<_>>>();
         let weld_files = weld_files.about(labels_path.display())?;
 
@@ -89,16 +121,25 @@ impl DataFolder {
         if !unlabelled.is_empty() {
             progress.warn(Warning::Unlabelled(unlabelled));
         }
-        let files = [&weld_files[..], &[LABELS, PROCESS, FOLDS, SETUP].map(|name| path.join(name))].concat();
-        Ok(Self { path: path.into(), layout: Layout::FileAWeld(weld_files), labels, labels_path, files })
+        let describing = [&LABELS[..], &PROCESS, &FOLDS, &[SETUP]].concat();
+        let describes = |path: &PathBuf| describing.contains(&file_name(path).to_lowercase().as_str());
+        let files = weld_files.iter().cloned().chain(top.into_iter().filter(describes)).collect();
+        Ok(Self {
+            path: path.into(),
+            layout: Layout::FileAWeld(weld_files),
+            labels,
+            labels_path,
+            process,
+            setup,
+            files,
+        })
     }
 
     /// Reads or extracts every weld's features.
     pub async fn load(&self, options: &Options) -> Result<Dataset> {
-        let setup_file = self.path.join(SETUP);
         let mut own_setup = None;
-        if setup_file.exists() {
-            own_setup = Some(SetupChoice::open(&setup_file)?.settings(&Settings::default()));
+        if let Some(setup_file) = &self.setup {
+            own_setup = Some(SetupChoice::open(setup_file)?.settings(&Settings::default()));
         }
         let Welds { assumed, measured } = match &self.layout {
             Layout::FileAWeld(paths) => {
@@ -116,15 +157,14 @@ impl DataFolder {
         let welds = welds.collect::<Result<_>>().about(self.labels_path.display())?;
         let rig = common_rig(&inputs, &assumed).about(self.path.display())?;
         let mut data = Dataset { rig, defects: self.labels.defects.clone(), welds };
-        let process = self.path.join(PROCESS);
-        if process.exists() {
-            files::parse(&process, |bytes| read_process(bytes, &mut data))?;
+        if let Some(process) = &self.process {
+            files::parse(process, |bytes| read_process(bytes, &mut data))?;
         }
         Ok(data)
     }
 
     fn read_authors(&self, settings: &Settings, options: &Options) -> Result<Welds> {
-        let path = self.path.join(AUTHORS_FEATURES);
+        let path = named(&self.files, &[AUTHORS_FEATURES])?.unwrap_or_else(|| self.path.join(AUTHORS_FEATURES));
         let mut all = files::parse(&path, read_authors_features)?;
         let take = |weld: &LabelledWeld| {
             let frames = all.remove(&weld.name).ok_or_else(|| Error::Invalid(format!("it has no {}", weld.name)))?;

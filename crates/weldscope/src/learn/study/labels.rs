@@ -1,11 +1,13 @@
-//! `labels.csv`: one row a cut, with each defect's size in mm.
+//! The labels: one row a cut, with each defect's size.
 
 use weldscope_classify::Card;
 use weldscope_classify::train::{Cut, Target, Weld};
 use weldscope_detect::Features;
 
+use super::defect_column::{DefectColumn, without_unit};
+use super::workbook::read_table;
 use crate::error::{Error, Result};
-use crate::input::table::{Row, Table, plain};
+use crate::input::table::{Row, plain};
 
 const CUT_COLUMNS: [&str; 2] = ["section", "cut"];
 const PLACE_COLUMNS: [&str; 2] = ["frame", "position"];
@@ -53,27 +55,26 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// Reads and checks a table.
+    /// Reads and checks a CSV or an Excel workbook.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let (table, [weld_column]) = Table::parse(bytes, ["weld"])?;
+        let (table, [weld_column]) = read_table(bytes, "labels", ["weld"])?;
         let cut_column = CUT_COLUMNS.into_iter().find_map(|name| table.column(name));
         let [frame, position] = PLACE_COLUMNS.map(|name| table.column(name));
         let is_defect = |&column: &usize| {
             let name = plain(table.header.text(column));
             ![&["weld"][..], &CUT_COLUMNS, &PLACE_COLUMNS, &REMARK_COLUMNS].concat().contains(&name.as_str())
         };
-        let columns: Vec<usize> = (0..table.header.width()).filter(is_defect).collect();
-        let defects: Vec<String> = columns.iter().map(|&column| table.header.text(column).to_owned()).collect();
+        let columns = (0..table.header.width()).filter(is_defect).map(|index| DefectColumn::new(&table.header, index));
+        let columns: Vec<DefectColumn> = columns.collect::<Result<_>>()?;
+        let defects: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
         if !(1..=Card::MAX_DEFECTS).contains(&defects.len()) {
             return Err(table
                 .header
                 .error(format!("there must be 1 to {} columns of defect sizes", Card::MAX_DEFECTS)));
         }
-        if let Some(name) = defects.iter().find(|name| RESERVED.contains(&plain(name).as_str())) {
-            return Err(table.header.error(format!("a defect cannot be named {name}")));
-        }
+        check_names(&defects).map_err(|cause| table.header.error(cause))?;
 
-        let numbers = table.numbers(columns.iter().copied().chain(frame).chain(position))?;
+        let numbers = table.numbers(columns.iter().map(|column| column.index).chain(frame).chain(position))?;
         let cut = |row: &Row| {
             let share = numbers.optional(row, position)?;
             if let Some(share) = share.filter(|share| !(0.0..=1.0).contains(share)) {
@@ -85,7 +86,7 @@ impl Labels {
                 row: row.line,
                 name: cut_column.map_or("", |column| row.text(column)).to_uppercase(),
                 place: numbers.optional(row, frame)?.map(Place::Frame).or(share.map(Place::Share)),
-                sizes: columns.iter().map(|&column| numbers.not_negative(row, column)).collect::<Result<_>>()?,
+                sizes: columns.iter().map(|column| column.size_mm(&numbers, row)).collect::<Result<_>>()?,
             })
         };
         let mut welds = std::collections::BTreeMap::new();
@@ -114,6 +115,24 @@ impl Labels {
             format!("{name} has one class only: it is over {mm} mm in {which} row below, so it cannot be learnt");
         Err(Error::Row { row: self.header_row, cause })
     }
+}
+
+fn check_names(defects: &[String]) -> std::result::Result<(), String> {
+    let names = Vec::from_iter(defects.iter().map(|name| plain(&without_unit(name))));
+    for (index, (name, defect)) in names.iter().zip(defects).enumerate() {
+        if RESERVED.contains(&name.as_str()) {
+            return Err(format!("a defect cannot be named {defect}"));
+        }
+        if PLACE_COLUMNS.contains(&name.as_str()) {
+            return Err(format!(
+                "{name} takes no unit. Give a position from 0 at the weld's start to 1 at its end, or a frame"
+            ));
+        }
+        if names[..index].contains(name) {
+            return Err(format!("two columns are named {name}"));
+        }
+    }
+    Ok(())
 }
 
 /// The place of a cut's name in A, B, C or 1, 2, 3.

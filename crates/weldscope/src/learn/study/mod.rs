@@ -2,6 +2,7 @@
 
 mod authors;
 mod data_folder;
+mod defect_column;
 mod evaluation;
 mod held_out;
 mod labels;
@@ -9,6 +10,7 @@ mod prepared;
 mod side_tables;
 mod training;
 mod trial;
+mod workbook;
 
 pub use authors::{read_authors_features, read_authors_labels};
 pub use evaluation::{Correlation, Evaluation, EvaluationOptions, OperatingPoint, Swept, ThresholdStep};

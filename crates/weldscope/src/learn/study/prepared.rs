@@ -6,10 +6,12 @@ use weldscope_classify::Architecture;
 use weldscope_classify::train::{Dataset, Folds, Recipe, Target};
 
 use super::data_folder::DataFolder;
+use super::defect_column::without_unit;
 use super::side_tables::read_folds;
 use crate::advice::Advice;
 use crate::error::{About, Error, Result};
 use crate::input::files;
+use crate::input::table::plain;
 use crate::learn::Teaching;
 use crate::progress::{Progress, Warning};
 use crate::setup::Options;
@@ -135,11 +137,19 @@ impl Study {
     }
 }
 
+/// A remark in brackets, such as `(root)`, does not make it another defect.
+fn failing_by_default(names: &[String]) -> Vec<usize> {
+    let is_usual = |&index: &usize| names[index].split('(').next().is_some_and(|name| plain(name) == FAILS_BY_DEFAULT);
+    let usual = Vec::from_iter((0..names.len()).filter(is_usual));
+    if usual.is_empty() { (0..names.len()).collect() } else { usual }
+}
+
 /// What counts as each defect, and which fail a weld.
 fn targets(defects: &[String], options: &StudyOptions) -> Result<Vec<Target>> {
-    let find = |name: &str| find_defect(defects.iter(), name);
+    let names = Vec::from_iter(defects.iter().map(|name| without_unit(name)));
+    let find = |name: &str| find_defect(names.iter(), &without_unit(name));
     let failing: Vec<usize> = match &options.fail_on[..] {
-        [] => find(FAILS_BY_DEFAULT).map_or_else(|_| (0..defects.len()).collect(), |index| vec![index]),
+        [] => failing_by_default(&names),
         named => named.iter().map(|name| find(name)).collect::<Result<_>>()?,
     };
     let for_all = options.tolerances.iter().rfind(|tolerance| tolerance.defect.is_none());
