@@ -31,7 +31,7 @@ async function assertCloseWindows(page, expected) {
   return found;
 }
 
-/** Every download equals the command line's file, but for what each ran on. */
+/** Every download equals the command line's file, but for where and when each ran. */
 async function assertSameAsNative(page, name, ...options) {
   native("analyze", name, "--out", "out", ...options);
   const expected = (file) => readFileSync(path("out", name.replace(/\.\w+$/, ""), file), "utf8");
@@ -39,8 +39,10 @@ async function assertSameAsNative(page, name, ...options) {
     assert.equal(String(await download(page, file)), expected(file), file);
   assertClose(String(await download(page, "tracks.csv")), expected("tracks.csv"), "tracks.csv");
   await assertCloseWindows(page, expected("windows.csv"));
-  const anywhere = (text) => String(text).replace(/"(backend|adapter)": ?"[^"]*"/g, "");
+  const anywhere = (text) => String(text).replace(/"(backend|adapter|time|input_path)": ?("(\\.|[^"\\])*"|null)/g, "");
   const summary = await download(page, "summary.json");
+  const { run } = JSON.parse(summary);
+  assert.ok(run.input_path === null && new Date(run.time).toISOString() === run.time);
   assertClose(anywhere(summary), anywhere(expected("summary.json")), "summary.json");
   assertClose(anywhere(await download(page, "report.html")), anywhere(expected("report.html")), "report.html");
   return JSON.parse(summary);

@@ -171,3 +171,38 @@ fn a_file_that_shrinks_while_it_is_read_is_an_error() {
         assert!(output.status.code() == Some(2) && message.contains("s.npy: the file shrank"), "{message}");
     }
 }
+
+#[test]
+fn a_model_or_a_setup_in_the_wrong_place_is_called_what_it_is() {
+    let scratch = with_recording();
+    scratch.write("m", BUILTIN);
+    scratch.write("s", include_bytes!("../released/setup-2.toml"));
+    for (args, words) in [
+        ("info m", "model, not a recording"),
+        ("info s", "setup file, not a recording"),
+        ("analyze m --size 4x4 --out out", "model, not a recording"),
+        ("analyze good.npy --setup m --out out", "model, not a setup file"),
+        ("analyze good.npy --model s --out out", "setup file, not a model"),
+    ] {
+        scratch.refuses(args, &[words]);
+    }
+}
+
+#[test]
+fn numpy_data_takes_no_other_formats_name() {
+    let scratch = with_recording();
+    scratch.refuses("convert good.npy a.mp4", &["a.mp4", ".npy"]);
+    scratch.refuses("simulate new/a.tif", &["a.tif", ".npy"]);
+    assert_eq!(scratch.list("."), ["good.npy"]);
+}
+
+#[test]
+fn calibrate_lists_only_the_options_that_act_on_it() {
+    let scratch = with_recording();
+    let help = scratch.ok("calibrate --help");
+    for idle in ["--backend", "--setup", "--fps", "--spatter-threshold", "--zone-threshold"] {
+        assert!(!help.contains(idle), "{help}");
+    }
+    scratch.ok("calibrate good.npy --backend cpu --setup auto --fps 9 --sigma 2.5 --out s.toml");
+    assert!(help.contains("--sigma") && scratch.read("s.toml").contains("sigma = 2.5"));
+}

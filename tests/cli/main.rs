@@ -3,8 +3,10 @@
 mod bench;
 mod calibration;
 mod errors;
+mod folders;
 mod formats;
 mod outputs;
+mod results;
 mod sensor_faults;
 #[path = "../support.rs"]
 mod support;

@@ -53,3 +53,21 @@ fn a_wrong_or_ambiguous_table_gets_its_row_and_cause() {
     scratch.write("w.csv", with_row(""));
     scratch.judges("w.csv --model builtin", "none", "frame 101 follows frame 99");
 }
+
+#[test]
+fn a_sign_does_not_hide_that_commas_may_group_thousands() {
+    let scratch = Scratch::new();
+    scratch.write("w.csv", "spatter_area;spatter_count;spatter_level;zone_level\n4;9;1,234;-123,456\n");
+    scratch.refuses("analyze w.csv --out out", &["row 2", "thousands"]);
+}
+
+#[test]
+fn text_that_is_not_utf8_gets_its_line() {
+    let scratch = Scratch::new();
+    scratch.write("w.csv", [b"Trial\nSchwei\xdfnaht 7\n", clean().as_bytes()].concat());
+    scratch.refuses("analyze w.csv --out out", &["w.csv", "line 2", "UTF-8"]);
+    scratch.write("s.toml", b"format_version = 2\n\n# 20 \xb5m\n");
+    scratch.refuses("analyze w.csv --setup s.toml --out out", &["s.toml", "line 3", "UTF-8"]);
+    scratch.write("data/labels.csv", b"weld,Porosit\xe4t\nw,0\n");
+    scratch.refuses("train data --out m", &["labels.csv", "line 1", "UTF-8"]);
+}

@@ -1,24 +1,26 @@
-// The sortable list of a batch's reports.
+// The sortable list of a folder's reports.
 
 /** @import { IndexEntry } from "../views/types.js" */
 import { byId, html, table } from "../views/dom.js";
 import { number } from "../views/units.js";
 import { badge } from "../views/verdict.js";
 
+/** @typedef {IndexEntry & { path: string | null, time: string | null, moved_aside: boolean }} Entry */
+
 const WORST_FIRST = ["fail", "error", "none", "pass"];
 
-/** @type {{ name: string, key: (entry: IndexEntry) => string | number, cell: (entry: IndexEntry) => Node | string }[]} */
+/** @type {{ name: string, key: (entry: Entry) => string | number, cell: (entry: Entry) => Node | string }[]} */
 const COLUMNS = [
   {
     name: "Input",
     key: (entry) => entry.name,
-    cell: ({ name, folder }) =>
+    cell: ({ name, folder, moved_aside }) =>
       folder === null
         ? name
         : html(
             "a",
             { href: `./${encodeURIComponent(folder)}/report.html` },
-            name.startsWith(folder) ? name : `${name} (${folder})`,
+            name.startsWith(folder) ? name : `${name} (${moved_aside ? "moved aside to " : ""}${folder})`,
           ),
   },
   { name: "Verdict", key: (entry) => WORST_FIRST.indexOf(entry.verdict), cell: (entry) => badge(entry.verdict) },
@@ -26,11 +28,23 @@ const COLUMNS = [
   counting("Frames", (entry) => entry.frames),
   counting("Welds", (entry) => entry.welds),
   counting("Spatters a frame", ({ spatters, frames }) => (spatters === null || !frames ? null : spatters / frames)),
+  {
+    name: "Analysed",
+    key: (entry) => entry.time ?? "",
+    cell: ({ time }) => (time ? new Date(time).toLocaleString() : ""),
+  },
+  // A long path may break after each folder.
+  {
+    name: "Path",
+    key: (entry) => entry.path ?? "",
+    cell: ({ path }) =>
+      html("span", {}, ...(path ?? "").split(/(?<=[/\\])/).flatMap((part) => [part, html("wbr", {})])),
+  },
 ];
 
 /**
  * @param {string} name
- * @param {(entry: IndexEntry) => number | null} value
+ * @param {(entry: Entry) => number | null} value
  * @returns {typeof COLUMNS[number]}
  */
 function counting(name, value) {
@@ -41,7 +55,7 @@ function counting(name, value) {
   };
 }
 
-/** @type {IndexEntry[]} */
+/** @type {Entry[]} */
 const entries = JSON.parse(byId("data", HTMLScriptElement).text);
 const list = html("section", { class: "card" });
 const natural = new Intl.Collator("en", { numeric: true });
@@ -77,7 +91,12 @@ const tally = ["failed", "not read", "without a verdict", "passed"].flatMap((wor
   tallies[index] ? `${tallies[index]} ${words}` : [],
 );
 document.body.append(
-  html("header", {}, html("h1", {}, `${entries.length} inputs`), html("p", { class: "muted" }, tally.join(" · "))),
+  html(
+    "header",
+    {},
+    html("h1", {}, entries.length === 1 ? "1 input" : `${entries.length} inputs`),
+    html("p", { class: "muted" }, tally.join(" · ")),
+  ),
   list,
 );
 showSorted(1, 1);

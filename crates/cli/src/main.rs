@@ -4,6 +4,7 @@ mod advice;
 mod args;
 mod bench;
 mod commands;
+mod signals;
 mod terminal;
 mod watch;
 
@@ -24,7 +25,8 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // Windows leaves it to each program to expand wildcards.
+    let cli = Cli::parse_from(wild::args_os());
     configure_libraries();
     keep_freed_memory();
     ExitCode::from(exit_of(run(cli)) as u8)
@@ -49,6 +51,10 @@ fn exit_of(outcome: Result<Exit>) -> Exit {
 fn run(cli: Cli) -> Result<Exit> {
     let pool = rayon::ThreadPoolBuilder::new().use_current_thread().num_threads(cli.threads.map_or(0, usize::from));
     pool.build_global().map_err(io::Error::other)?;
+    // `watch` ends in its own way, with a summary.
+    if !matches!(cli.command, Command::Watch(_)) {
+        signals::tidy_up_before_ending()?;
+    }
     match cli.command {
         Command::Analyze(args) => return commands::analyze(&args),
         Command::Demo(args) => return commands::demo(&args),

@@ -279,7 +279,8 @@ impl Engine {
         let judge = Judge::new(self.model.clone(), &options)?;
         let overrides = Overrides { mm_per_pixel, ..Overrides::default() };
         let options = Options { fps, speed_mm_s, overrides, ..Options::default() };
-        let results = jobs::judge(self.measurement()?, &judge, &options).await.map_err(of_open_input)?;
+        let mut results = jobs::judge(self.measurement()?, &judge, &options).await.map_err(of_open_input)?;
+        results.run.time = Some(js_sys::Date::new_0().to_iso_string().into());
         self.files = results.files();
         self.files.extend(results.setup.as_ref().map(|setup| (Results::SETUP_FILE, setup.toml().into_bytes())));
 

@@ -5,7 +5,7 @@ mod options;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Arg, Args, Parser, Subcommand, ValueEnum, value_parser};
 use weldscope::classify::Architecture;
 use weldscope::frames::Size;
 use weldscope::study::Tolerance;
@@ -35,6 +35,7 @@ pub enum Command {
     Analyze(Analyze),
     /// Find the detection settings for a camera, and save them as a file to edit
     #[command(after_help = "Example: weldscope calibrate weld1.seq weld2.seq --scale 0.12 --out camera.toml")]
+    #[command(mut_args(for_calibrate))]
     Calibrate(Calibrate),
     /// Make a model of about ten good welds, with no labels
     #[command(after_help = "Example: weldscope teach good/*.seq --setup camera.toml --out line1.model")]
@@ -96,7 +97,7 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct Analyze {
-    /// Recordings, folders of frames, or features CSVs
+    /// Recordings, folders of frames, features CSVs, or folders of any of those
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The folder for the results, which gets one folder for each input
@@ -110,7 +111,7 @@ pub struct Analyze {
 
 #[derive(Args)]
 pub struct Calibrate {
-    /// Recordings from one camera. The best show a weld, and begin with the laser off
+    /// Recordings from one camera, or a folder of them. The best show a weld, and begin with the laser off
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The setup file to write. A picture of what was found goes beside it, with .png added to its name
@@ -122,7 +123,7 @@ pub struct Calibrate {
 
 #[derive(Args)]
 pub struct Teach {
-    /// Good welds, as recordings, folders of frames, or features CSVs
+    /// Good welds, as recordings, folders of frames, features CSVs, or folders of any of those
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The model file to write
@@ -333,6 +334,16 @@ impl From<SceneName> for Scene {
             SceneName::Faulty => Self::Faulty,
             SceneName::LaserOff => Self::LaserOff,
         }
+    }
+}
+
+/// `calibrate` takes the shared options, so that one set serves a whole script, but lists only those that act on it.
+fn for_calibrate(arg: Arg) -> Arg {
+    match arg.get_id().as_str() {
+        "backend" | "setup" | "fps" | "spatter_threshold" | "zone_threshold" => arg.hide(true),
+        "range" => arg.help("The values that become grey 0 and 255 [default: calibrated]"),
+        "size" => arg.help("The frame size of raw little-endian 16-bit frames"),
+        _ => arg,
     }
 }
 

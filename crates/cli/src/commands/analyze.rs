@@ -18,7 +18,9 @@ pub fn analyze(args: &Analyze) -> Result<Exit> {
             exit = Exit::Error;
         }
     };
-    jobs::analyze_all(&args.inputs, &args.out, &judge, &options, show_each).run()?;
+    if let Some(unlisted) = jobs::analyze_all(&args.inputs, &args.out, &judge, &options, show_each).run()? {
+        terminal::message(&format!("warning: {unlisted}"));
+    }
     Ok(exit)
 }
 
@@ -31,7 +33,10 @@ pub fn demo(args: &Demo) -> Result<Exit> {
 }
 
 /// The files matter more than the terminal, so a closed pipe neither stops a batch nor hides a failed check.
-fn show(Written { summary, folder }: &Written, verdicts: &Verdicts) -> Exit {
+fn show(Written { summary, folder, moved_aside }: &Written, verdicts: &Verdicts) -> Exit {
+    if let Some(moved_aside) = moved_aside {
+        terminal::message(&format!("note: {moved_aside}"));
+    }
     let _ = terminal::print(&format!("{summary}  Report    {}\n", folder.join(Results::REPORT_FILE).display()));
     if verdicts.rules.check && summary.verdict != Verdict::Pass { Exit::CheckFailed } else { Exit::Done }
 }

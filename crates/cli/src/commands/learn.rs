@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use weldscope::output::{self, Section, check_file, check_folder, findings_lines, labelled};
 use weldscope::study::EvaluationOptions;
-use weldscope::{Calibrated, Result, jobs};
+use weldscope::{Calibrated, InputSource, Options, Result, jobs};
 
 use crate::args::{Calibrate, Evaluate, Teach, Train};
 use crate::{advice, terminal};
 
 pub fn calibrate(args: &Calibrate) -> Result<()> {
     let (options, picture) = (args.detection.options()?, Calibrated::picture_path(&args.out));
-    check_file(&args.out, &args.inputs)?;
-    check_file(&picture, &args.inputs)?;
+    let files = files_behind(&args.inputs, &options);
+    check_file(&args.out, &files)?;
+    check_file(&picture, &files)?;
     let calibrated = weldscope::calibrate(&args.inputs, &options)?;
     calibrated.save(&args.out)?;
     let findings = labelled(&findings_lines(&calibrated.findings));
@@ -21,10 +22,16 @@ pub fn calibrate(args: &Calibrate) -> Result<()> {
 
 pub fn teach(args: &Teach) -> Result<()> {
     let options = args.detection.options()?;
-    check_file(&args.out, &[&args.inputs[..], options.setup.path().map(PathBuf::from).as_slice()].concat())?;
+    check_file(&args.out, &files_behind(&args.inputs, &options))?;
     let teaching = weldscope::teach(&args.inputs, args.window.into(), &options)?;
     teaching.save(&args.out)?;
     terminal::print(&format!("{}\nSaved {}", labelled(&teaching.lines(advice::wording)), args.out.display()))
+}
+
+/// What a job on some inputs reads.
+fn files_behind(inputs: &[PathBuf], options: &Options) -> Vec<PathBuf> {
+    let sources = jobs::sources(inputs, options);
+    sources.iter().filter_map(InputSource::path).chain(options.setup.path()).map(PathBuf::from).collect()
 }
 
 pub fn train(args: &Train) -> Result<()> {

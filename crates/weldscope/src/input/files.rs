@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use weldscope_classify::Model;
 use weldscope_frames::{Member, Recording, Size, Source};
 
+use super::own_files::OwnFile;
 use super::unpacked::{Unpacked, UnpackedOnce};
-use super::{Content, InputSource, video};
+use super::{Content, InputSource, folder, video};
 use crate::error::{About, Error, Result};
 
 /// Tables, setups and models are read whole.
@@ -21,7 +22,10 @@ pub(crate) const BUILTIN: &str = "builtin";
 pub fn load_model(path: impl AsRef<Path>) -> Result<Model> {
     match path.as_ref() {
         name if name == Path::new(BUILTIN) => Ok(Model::builtin()?),
-        path => parse(path, Model::from_bytes),
+        path => parse(path, |bytes| match OwnFile::of(bytes) {
+            Some(OwnFile::Setup) => Err(OwnFile::Setup.is_not("a model")),
+            _ => Ok(Model::from_bytes(bytes)?),
+        }),
     }
 }
 
@@ -56,10 +60,25 @@ fn regular_file_length(path: &Path) -> Result<u64> {
     }
 }
 
-fn source(path: &Path) -> io::Result<Source> {
-    let file = File::open(path)?;
+pub(super) fn source(path: &Path) -> io::Result<Source> {
+    source_of(File::open(path)?)
+}
+
+/// All of an open file, for any thread to read at any position.
+pub(super) fn source_of(file: File) -> io::Result<Source> {
     let size = file.metadata()?.len();
+    // On Windows a bare file is mapped anew for every read. On Linux this wrapper would turn off reading ahead.
+    #[cfg(windows)]
+    let file = positioned_io::RandomAccessFile::try_new(file)?;
     Ok(Source::new(file, size))
+}
+
+/// The path without links, as far as it exists, so that a file is known again after it has gone.
+fn resolved(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolved(parent).join(fs::read_link(path).unwrap_or_else(|_| name.into())),
+        _ => path.into(),
+    })
 }
 
 fn open_folder(folder: &Path) -> Result<Recording> {
@@ -98,14 +117,34 @@ impl Content for OnDisk {
             return open_folder(&self.path);
         }
         regular_file_length(&self.path)?;
-        match Recording::open_or_raw(&source(&self.path)?, raw_size) {
-            Err(weldscope_frames::Error::Video) => self.unpacked.keep(video::decode(&self.path)?),
-            opened => Ok(opened?),
+        match source(&self.path)?.recording(raw_size) {
+            Err(Error::Frames(weldscope_frames::Error::Video)) => self.unpacked.keep(video::decode(&self.path)?),
+            opened => opened,
         }
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
         read_whole(&self.path)
+    }
+
+    fn members(&self, raw_size: Option<Size>) -> Vec<InputSource> {
+        if !self.path.is_dir() {
+            return Vec::new();
+        }
+        folder::inputs_in(&self.path, raw_size).into_iter().map(InputSource::from).collect()
+    }
+
+    fn is_table_file(&self) -> bool {
+        folder::holds_features(&self.path)
+    }
+
+    fn whole_path(&self) -> Option<String> {
+        let path = resolved(&std::path::absolute(&self.path).ok()?).to_string_lossy().into_owned();
+        // Windows resolves a path to a form that few programs take.
+        Some(match path.strip_prefix(r"\\?\") {
+            Some(rest) => rest.strip_prefix("UNC").map_or(rest.into(), |share| format!(r"\{share}")),
+            None => path,
+        })
     }
 }
 

@@ -4,7 +4,10 @@ mod description;
 mod features_table;
 #[cfg(feature = "native")]
 pub(crate) mod files;
+#[cfg(feature = "native")]
+pub(crate) mod folder;
 mod misfit;
+pub(crate) mod own_files;
 mod simulation;
 mod source;
 mod source_tag;

@@ -5,6 +5,7 @@ use std::{fmt, io};
 use weldscope_detect::Features;
 use weldscope_frames::{Format, Info, Kind, ReadAt, Recording, Sample, Size, Source};
 
+use super::own_files::{HEAD_BYTES, OwnFile};
 use super::{Input, Simulation, read_features};
 use crate::advice::Advice;
 use crate::error::{About, Error, Result};
@@ -22,6 +23,21 @@ pub trait Content: Send + Sync {
     /// All its bytes, for when it turns out to be a table.
     fn bytes(&self) -> Result<Vec<u8>> {
         Err(Error::invalid("it is not a table"))
+    }
+
+    /// The inputs that it stands for, if it is a folder of them.
+    fn members(&self, _raw_size: Option<Size>) -> Vec<InputSource> {
+        Vec::new()
+    }
+
+    /// Whether a glance shows it to be a table of features.
+    fn is_table_file(&self) -> bool {
+        false
+    }
+
+    /// Its one path from the root, by which its results are known again.
+    fn whole_path(&self) -> Option<String> {
+        None
     }
 }
 
@@ -75,6 +91,20 @@ impl InputSource {
     /// Its path, if it is a file or a folder.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    pub(crate) fn whole_path(&self) -> Option<String> {
+        self.content.whole_path()
+    }
+
+    /// The inputs in it, if it is a folder of them, or else itself.
+    pub(crate) fn members(self, raw_size: Option<Size>) -> Vec<Self> {
+        let members = self.content.members(raw_size);
+        if members.is_empty() { vec![self] } else { members }
+    }
+
+    pub(crate) fn is_table_file(&self) -> bool {
+        self.content.is_table_file()
     }
 
     /// Whether it is a simulation, and so no evidence of anything.
@@ -166,7 +196,11 @@ impl Content for Simulation {
 
 impl Content for Source {
     fn recording(&self, raw_size: Option<Size>) -> Result<Recording> {
-        Ok(Recording::open_or_raw(self, raw_size)?)
+        match (OwnFile::of(&self.bytes(0, HEAD_BYTES)?), Recording::open_or_raw(self, raw_size)) {
+            // With a size, a model would pass for raw frames.
+            (Some(own @ OwnFile::Model), _) | (Some(own @ OwnFile::Setup), Err(_)) => Err(own.is_not("a recording")),
+            (_, opened) => Ok(opened?),
+        }
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use weldscope_frames::delimited::{self, TextRow};
 
+use super::own_files::text;
 use crate::error::{Error, Result};
 
 /// Larger values stand for "no data", as they do among pixels.
@@ -68,7 +69,7 @@ impl Table {
             }
             false
         };
-        let Some((header, rows)) = delimited::table(&String::from_utf8_lossy(bytes), is_header) else {
+        let Some((header, rows)) = delimited::table(text(bytes, "a table")?, is_header) else {
             return Err(Error::Invalid(if bytes.is_empty() {
                 "the file is empty".into()
             } else if missing.len() == N {
@@ -112,7 +113,7 @@ impl Table {
         let cells = self.rows.iter().flat_map(|row| columns.iter().map(move |&column| (row, row.text(column))));
         let numerals = cells.filter(|(_, cell)| !cell.starts_with(char::is_alphabetic));
         if let Some((row, cell)) = numerals.clone().find(|(_, cell)| cell.contains(','))
-            && delimited::commas_may_group_thousands(numerals.map(|(_, cell)| cell))
+            && delimited::commas_may_group_thousands(numerals.map(|(_, cell)| cell.trim_start_matches(['-', '+'])))
         {
             return Err(row.error(format!(
                 "the comma in {cell:?} could mark decimals or thousands. Save the numbers with one decimal mark and no grouping"

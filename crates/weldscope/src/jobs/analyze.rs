@@ -4,7 +4,7 @@ use crate::error::{About, Result};
 use crate::input::{InputSource, paths_of};
 use crate::measure::{Backend, Filmed, Measurement, Measurer, Sightings};
 use crate::output::key_frames::telling_frames;
-use crate::output::{KeyFrame, Picture, Results, UsedSetup};
+use crate::output::{KeyFrame, Picture, Results, Run, UsedSetup};
 use crate::progress::Job;
 use crate::setup::Options;
 use crate::verdict::{Analysis, Judge};
@@ -21,9 +21,20 @@ pub fn analyze<'a>(input: impl Into<InputSource>, judge: &'a Judge, options: &'a
         };
         let mut measurer = Measurer::new(options, judge.rig(), &[], &mut backend)?;
         let mut measurement = measurer.measure(&input, input.open(options.raw_size)?, keep).await?;
-        let results = self::judge(&mut measurement, judge, options).await.about(&input)?;
-        Ok(Results { sightings, inputs: paths_of([&input]), ..results })
+        Ok(Results { sightings, ..judge_input(&input, &mut measurement, judge, options).await? })
     })
+}
+
+/// Like [`judge`], for results that say where their input lies.
+pub(super) async fn judge_input(
+    input: &InputSource,
+    measurement: &mut Measurement,
+    judge: &Judge,
+    options: &Options,
+) -> Result<Results> {
+    let results = self::judge(measurement, judge, options).await.about(input)?;
+    let run = Run { input_path: input.whole_path(), ..results.run };
+    Ok(Results { run, inputs: paths_of([input]), ..results })
 }
 
 /// Judges what has been measured. That is quick, so it can be done again with another judge, rate, scale or speed.
@@ -44,6 +55,6 @@ pub async fn judge(measurement: &mut Measurement, judge: &Judge, options: &Optio
         let findings = extraction.planner().findings().cloned();
         setup = Some(UsedSetup { settings, findings, file: options.setup.path().map(PathBuf::from) });
     }
-    let speed_mm_s = options.speed_mm_s;
-    Ok(Results { analysis, sightings: Sightings::default(), setup, key_frames, speed_mm_s, inputs: Vec::new() })
+    let run = Run::new(&analysis, judge, options);
+    Ok(Results { analysis, sightings: Sightings::default(), setup, key_frames, run, inputs: Vec::new() })
 }

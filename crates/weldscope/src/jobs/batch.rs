@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::analyze::judge_input;
 use super::sources;
-use crate::error::{About, Result};
+use crate::error::{About, Error, Result};
 use crate::input::{InputSource, paths_of};
 use crate::measure::{Backend, Measurer};
-use crate::output::ResultsFolder;
-use crate::output::batch::{BatchEntry, folder_names, write_index};
-use crate::output::in_files;
+use crate::output::batch::folder_names;
+use crate::output::out_folder::{OutFolder, PendingResult, at_risk};
+use crate::output::{MovedAside, Unlisted, in_files};
 use crate::progress::Job;
 use crate::setup::Options;
 use crate::verdict::{Judge, Summary};
@@ -20,9 +21,11 @@ pub struct Written {
     pub summary: Summary,
     /// The folder of its files.
     pub folder: PathBuf,
+    /// The result of another input that lay in that folder.
+    pub moved_aside: Option<MovedAside>,
 }
 
-/// Analyses one input, and writes its results into a folder.
+/// Analyses one input, and writes its results into a folder. Another input's result there is moved aside.
 pub fn analyze_into<'a>(
     input: impl Into<InputSource>,
     folder: impl Into<PathBuf>,
@@ -33,11 +36,16 @@ pub fn analyze_into<'a>(
     Job::new(&options.progress, async move {
         let mut backend = Backend::open(options.backend).await?;
         let measurer = Measurer::new(options, judge.rig(), &[], &mut backend)?;
-        Writer { measurer, judge, options, inputs: &paths_of([&input]) }.write(&input, folder).await
+        let inputs = paths_of([&input]);
+        let out = OutFolder::round(&folder, &inputs);
+        let mut writer = Writer { measurer, judge, options, out, inputs: &inputs, is_batch: false };
+        let written = writer.write(&input, folder).await?;
+        writer.out.finish().map(|()| written)
     })
 }
 
-/// Analyses each input into a folder of its own in `out`, and lists them there. Inputs of one camera share a calibration.
+/// Analyses each input into a folder of its own in `out`, and lists all that `out` then holds. Inputs of one camera
+/// share a calibration, and a folder of recordings or tables stands for those.
 ///
 /// `each` hears of every input as it ends. One that fails does not stop the others.
 pub fn analyze_all<'a>(
@@ -46,24 +54,20 @@ pub fn analyze_all<'a>(
     judge: &'a Judge,
     options: &'a Options,
     mut each: impl FnMut(Result<Written>) + 'a,
-) -> Job<'a, ()> {
-    let inputs = sources(inputs);
+) -> Job<'a, Option<Unlisted>> {
+    let inputs = sources(inputs, options);
     Job::new(&options.progress, async move {
-        let paths = paths_of(&inputs);
+        let paths = at_risk(paths_of(&inputs));
         let mut backend = Backend::open(options.backend).await?;
         let measurer = Measurer::new(options, judge.rig(), &inputs, &mut backend)?;
-        let mut writer = Writer { measurer, judge, options, inputs: &paths };
-        let mut entries = Vec::new();
+        let mut writer =
+            Writer { measurer, judge, options, out: OutFolder::new(out, &paths), inputs: &paths, is_batch: true };
         for (index, (input, folder)) in inputs.iter().zip(folder_names(&inputs)).enumerate() {
             options.progress.begin_part(index, inputs.len());
-            let outcome = writer.write(input, out.join(&folder)).await;
-            entries.push(match &outcome {
-                Ok(written) => BatchEntry::judged(input.name().into(), folder, &written.summary),
-                Err(error) => BatchEntry::failed(input.name().into(), error.cause().worded(in_files)),
-            });
-            each(outcome);
+            each(writer.write(input, out.join(folder)).await);
         }
-        write_index(out, &entries, &paths)
+        let unlisted = writer.out.unlisted();
+        writer.out.finish().map(|()| unlisted)
     })
 }
 
@@ -71,17 +75,53 @@ struct Writer<'a> {
     measurer: Measurer<'a>,
     judge: &'a Judge,
     options: &'a Options,
+    out: OutFolder<'a>,
     /// The files that no result may replace.
     inputs: &'a [PathBuf],
+    /// Whether folders are named after their inputs, and not by the caller.
+    is_batch: bool,
+}
+
+/// Why an input has no new result.
+enum Failure {
+    /// It could not be read or judged, so its earlier result no longer holds.
+    Input(Error),
+    /// The result could not be written, which says nothing against the earlier one.
+    Output(Error),
 }
 
 impl Writer<'_> {
-    async fn write(&mut self, input: &InputSource, path: PathBuf) -> Result<Written> {
-        let opened = input.open(self.options.raw_size)?;
-        let mut folder = ResultsFolder::new(&path, self.inputs)?;
-        let mut measurement = self.measurer.measure(input, opened, |sightings| folder.add(&sightings)).await?;
-        let results = super::judge(&mut measurement, self.judge, self.options).await.about(input)?;
-        folder.finish(&results)?;
-        Ok(Written { summary: results.analysis.summary, folder: path })
+    async fn write(&mut self, input: &InputSource, folder: PathBuf) -> Result<Written> {
+        let in_words = |error: &Error| error.cause().worded(in_files);
+        match self.try_write(input, &folder).await {
+            Ok(written) => Ok(written),
+            Err(Failure::Input(error)) => match self.out.place_failure(input, in_words(&error), &folder, self.is_batch)
+            {
+                Ok(()) => Err(error),
+                Err(second) => {
+                    let both = format!("{}. Any earlier result of it still stands: {second}", in_words(&error));
+                    Err(Error::Invalid(both)).about(input)
+                }
+            },
+            Err(Failure::Output(error)) => {
+                self.out.note_unwritten(input, in_words(&error), &folder);
+                Err(error)
+            }
+        }
+    }
+
+    async fn try_write(&mut self, input: &InputSource, folder: &Path) -> std::result::Result<Written, Failure> {
+        let opened = input.open(self.options.raw_size).map_err(Failure::Input)?;
+        let pending = if self.is_batch { self.out.begin(folder) } else { PendingResult::new(folder, self.inputs) };
+        let mut pending = pending.map_err(Failure::Output)?;
+        let mut is_disk_at_fault = false;
+        let add = |sightings| pending.add(&sightings).inspect_err(|_| is_disk_at_fault = true);
+        let mut measurement = match self.measurer.measure(input, opened, add).await {
+            Err(error) if is_disk_at_fault => return Err(Failure::Output(error)),
+            measured => measured.map_err(Failure::Input)?,
+        };
+        let results = judge_input(input, &mut measurement, self.judge, self.options).await.map_err(Failure::Input)?;
+        let moved_aside = self.out.place(pending, &results, self.is_batch.then_some(input)).map_err(Failure::Output)?;
+        Ok(Written { summary: results.analysis.summary, folder: folder.into(), moved_aside })
     }
 }

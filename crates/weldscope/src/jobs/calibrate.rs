@@ -1,6 +1,5 @@
 use weldscope_detect::{Calibration, Settings};
 
-use super::sources;
 use crate::error::Error;
 use crate::input::{InputSource, paths_of};
 use crate::output::Calibrated;
@@ -12,7 +11,7 @@ pub fn calibrate<'a>(
     inputs: impl IntoIterator<Item = impl Into<InputSource>>,
     options: &'a Options,
 ) -> Job<'a, Calibrated> {
-    let inputs = sources(inputs);
+    let inputs = Vec::from_iter(inputs.into_iter().flat_map(|input| recordings_in(input.into(), options)));
     Job::new(&options.progress, async move {
         if !options.may_calibrate() {
             return Err(Error::invalid(
@@ -26,4 +25,11 @@ pub fn calibrate<'a>(
         let settings = options.overrides.apply(settings)?;
         Ok(Calibrated { settings, findings, size, samples, encoding, inputs: paths_of(&inputs) })
     })
+}
+
+/// Tables that lie among a folder's recordings show nothing of the camera.
+fn recordings_in(input: InputSource, options: &Options) -> Vec<InputSource> {
+    let members = input.members(options.raw_size);
+    let recordings = Vec::from_iter(members.iter().filter(|member| !member.is_table_file()).cloned());
+    if recordings.is_empty() { members } else { recordings }
 }

@@ -1,10 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use weldscope_frames::{Encoding, Frames, Info, npy_header};
 
 use crate::error::{About, Error, Result};
 use crate::input::{InputSource, paths_of};
-use crate::output::pending::PendingFile;
+use crate::output::pending::{PendingFile, ensure_not_an_input, is_device};
 use crate::progress::Job;
 use crate::setup::Options;
 
@@ -17,9 +17,11 @@ const STREAMED_BYTES: usize = 256 << 10;
 pub fn convert<'a>(input: impl Into<InputSource>, out: impl Into<PathBuf>, options: &'a Options) -> Job<'a, Info> {
     let (input, out) = (input.into(), out.into());
     Job::new(&options.progress, async move {
+        let inputs = paths_of([&input]);
+        ensure_not_an_input(&out, &inputs).and_then(|()| check_numpy_name(&out)).about(out.display())?;
         let mut recording = input.recording_for_one_pass(options.raw_size)?;
         let info = recording.info().clone();
-        let mut file = PendingFile::new(&out, &paths_of([&input]))?;
+        let mut file = PendingFile::new(&out, &inputs)?;
         file.write(&npy_header(info.frames, info.size, info.sample))?;
         let batch_bytes = BYTES_A_THREAD.max(2 * info.size.pixels()) * rayon::current_num_threads();
         let mut batch = recording.batch_from(0, batch_bytes);
@@ -31,6 +33,17 @@ pub fn convert<'a>(input: impl Into<InputSource>, out: impl Into<PathBuf>, optio
         file.finish()?;
         Ok(info)
     })
+}
+
+/// Other programs go by a file's extension.
+fn check_numpy_name(path: &Path) -> Result<()> {
+    match path.extension() {
+        Some(extension) if !extension.eq_ignore_ascii_case("npy") && !is_device(path) => Err(Error::Invalid(format!(
+            "only NumPy arrays are written, and not .{} files. End the name in .npy",
+            extension.display()
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Hands a recording to `write` as raw little-endian 16-bit frames, as a camera would, and gives what it held.

@@ -45,7 +45,10 @@ pub use study::{Evaluated, Trained, read_study};
 pub use teach::teach;
 
 use crate::input::InputSource;
+use crate::setup::Options;
 
-fn sources(inputs: impl IntoIterator<Item = impl Into<InputSource>>) -> Vec<InputSource> {
-    inputs.into_iter().map(Into::into).collect()
+/// The inputs that a job on several takes: a folder of recordings or tables stands for those, and a folder of single
+/// frames for itself.
+pub fn sources(inputs: impl IntoIterator<Item = impl Into<InputSource>>, options: &Options) -> Vec<InputSource> {
+    inputs.into_iter().flat_map(|input| input.into().members(options.raw_size)).collect()
 }

@@ -13,7 +13,7 @@ pub fn teach<'a>(
     window: usize,
     options: &'a Options,
 ) -> Job<'a, Teaching> {
-    let inputs = sources(inputs);
+    let inputs = sources(inputs, options);
     Job::new(&options.progress, async move {
         let Welds { assumed, measured } = Welds::read(&inputs, None, options).await?;
         let mut files = paths_of(&inputs);

@@ -1,62 +1,26 @@
-//! The folder of several inputs' results: a folder for each, and a list of all.
+//! The names of the folders that results go into.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use serde_json::json;
-
-use super::pending::PendingFolder;
-use super::report::page;
-use super::tables::{text_cell, text_table};
-use crate::error::Result;
+use super::listing::LISTS;
 use crate::input::InputSource;
 use crate::input::files::file_name;
-use crate::verdict::Summary;
 
-const SUMMARY: &str = "summary.csv";
-const INDEX: &str = "index.html";
+/// What is added to a folder's name for a result that has made way for another input's.
+const EARLIER: &str = "earlier";
 
-/// One input's line in a batch's index and summary.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct BatchEntry {
-    name: String,
-    folder: Option<String>,
-    verdict: String,
-    explanation: String,
-    frames: Option<u64>,
-    welds: Option<u64>,
-    spatters: Option<u64>,
-}
-
-impl BatchEntry {
-    /// An input whose results are in `folder`.
-    pub fn judged(name: String, folder: String, summary: &Summary) -> Self {
-        Self {
-            name,
-            folder: Some(folder),
-            verdict: summary.verdict.to_string(),
-            explanation: summary.explanation.to_string(),
-            frames: Some(summary.frames as u64),
-            welds: Some(summary.welds.len() as u64),
-            spatters: Some(summary.spatters),
-        }
-    }
-
-    /// An input that could not be read.
-    pub fn failed(name: String, cause: String) -> Self {
-        Self { name, verdict: "error".into(), explanation: cause, ..Self::default() }
+pub(super) fn stem(input: &InputSource) -> String {
+    match input.path() {
+        Some(folder) if folder.is_dir() => file_name(&folder.canonicalize().unwrap_or_default()),
+        path => path.unwrap_or(input.name().as_ref()).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
     }
 }
 
 /// Each input's stem, numbered where two would collide, even on a disk that ignores case.
 pub(crate) fn folder_names(inputs: &[InputSource]) -> Vec<String> {
-    let stem = |input: &InputSource| match input.path() {
-        Some(folder) if folder.is_dir() => file_name(&folder.canonicalize().unwrap_or_default()),
-        path => path.unwrap_or(input.name().as_ref()).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-    };
     let mut stems: HashSet<String> = inputs.iter().map(|input| stem(input).to_lowercase()).collect();
-    let mut taken: HashSet<String> = ["", ".", "..", SUMMARY, INDEX].map(String::from).into();
+    let mut taken: HashSet<String> = ["", ".", ".."].into_iter().chain(LISTS).map(String::from).collect();
     let name = |input| {
         let stem = stem(input);
         if taken.insert(stem.to_lowercase()) {
@@ -67,25 +31,34 @@ pub(crate) fn folder_names(inputs: &[InputSource]) -> Vec<String> {
     inputs.iter().map(name).collect()
 }
 
-/// Writes the list of several inputs, unless none of them has results.
-pub(crate) fn write_index(out: &Path, entries: &[BatchEntry], inputs: &[PathBuf]) -> Result<()> {
-    if entries.len() < 2 || entries.iter().all(|entry| entry.folder.is_none()) {
-        return Ok(());
+/// The first of `name`, `name-2`, `name-3` and so on that is not in a folder.
+pub(super) fn unused(folder: &Path, name: &str) -> PathBuf {
+    let (mut path, mut number) = (folder.join(name), 1);
+    while path.symlink_metadata().is_ok() {
+        number += 1;
+        path = folder.join(format!("{name}-{number}"));
     }
-    let index = page("Reports", "summary.csv lists the verdicts.", &json!(entries), &weldscope_www::index_script());
-    let mut folder = PendingFolder::new(out, inputs)?;
-    folder.append(SUMMARY, &summary_csv(entries))?;
-    folder.append(INDEX, &index)?;
-    folder.finish()
+    path
 }
 
-fn summary_csv(entries: &[BatchEntry]) -> Vec<u8> {
-    let row = |entry: &BatchEntry| {
-        let texts =
-            [&entry.name, entry.folder.as_deref().unwrap_or(""), &entry.verdict, &entry.explanation].map(text_cell);
-        let counts =
-            [entry.frames, entry.welds, entry.spatters].map(|count| count.map_or_else(String::new, |n| n.to_string()));
-        texts.into_iter().chain(counts).collect()
-    };
-    text_table(["input", "folder", "verdict", "explanation", "frames", "welds", "spatters"], entries.iter().map(row))
+/// The name for a result that is moved out of the folder `name`.
+pub(super) fn aside_name(name: &str) -> String {
+    format!("{name}-{EARLIER}")
+}
+
+fn without_number(name: &str) -> &str {
+    match name.rsplit_once('-') {
+        Some((rest, number)) if number.parse::<u32>().is_ok() => rest,
+        _ => name,
+    }
+}
+
+/// The folder that a result was moved out of, if the name of its own shows that it was.
+pub(super) fn moved_out_of(name: &str) -> Option<&str> {
+    without_number(name).strip_suffix(EARLIER)?.strip_suffix('-')
+}
+
+/// Whether a batch could have given this name to the result of an input with this stem.
+pub(super) fn is_named_after(name: &str, stem: &str) -> bool {
+    [Some(name), moved_out_of(name)].into_iter().flatten().any(|name| name == stem || without_number(name) == stem)
 }

@@ -9,16 +9,29 @@ mod calibration_picture;
 pub(crate) mod checkpoints;
 #[cfg(feature = "native")]
 mod clips;
+#[cfg(feature = "native")]
+mod folder_lock;
 mod info;
+#[cfg(feature = "native")]
+mod interruption;
 #[cfg(feature = "native")]
 mod json_lines;
 pub(crate) mod key_frames;
+#[cfg(feature = "native")]
+mod listing;
+#[cfg(feature = "native")]
+pub(crate) mod out_folder;
 #[cfg(feature = "native")]
 pub(crate) mod pending;
 mod picture;
 mod report;
 mod results;
+mod run;
 mod sentences;
+#[cfg(feature = "native")]
+mod staging;
+#[cfg(feature = "native")]
+mod stored;
 #[cfg(feature = "train")]
 mod study;
 mod tables;
@@ -32,14 +45,17 @@ pub use calibration::{Calibrated, findings_lines, setup_toml};
 pub use clips::Clips;
 pub use info::Description;
 #[cfg(feature = "native")]
+pub use interruption::abandon_unfinished;
+#[cfg(feature = "native")]
 pub use json_lines::json_lines;
 pub use key_frames::KeyFrame;
 #[cfg(feature = "native")]
+pub use out_folder::{MovedAside, Unlisted};
+#[cfg(feature = "native")]
 pub use pending::{check_file, check_folder, save_model};
 pub use picture::{Overlay, Picture};
-#[cfg(feature = "native")]
-pub(crate) use results::ResultsFolder;
 pub use results::{Results, UsedSetup};
+pub use run::{Given, GivenBy, Run};
 pub use sentences::{features_notes, in_files};
 #[cfg(feature = "train")]
 pub use study::Section;

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
 use weldscope_detect::{Findings, Settings};
 
 use super::report::report_html;
 use super::tables::windows_csv;
 use super::tracks::tracks_csv;
-use super::{FEATURES_HEADER, KeyFrame, SPATTERS_HEADER, features_rows, json, setup_toml, spatters_rows};
+use super::{FEATURES_HEADER, KeyFrame, Run, SPATTERS_HEADER, features_rows, json, setup_toml, spatters_rows};
 use crate::measure::Sightings;
 use crate::verdict::{Analysis, Summary, Verdict};
 
@@ -21,7 +22,8 @@ pub struct Results {
     /// What a recording was measured with. A table has none.
     pub setup: Option<UsedSetup>,
     pub(crate) key_frames: Vec<KeyFrame>,
-    pub(crate) speed_mm_s: Option<f64>,
+    /// When, by what and in which units it was judged.
+    pub run: Run,
     /// The files that it was made from, which writing never replaces.
     pub inputs: Vec<PathBuf>,
 }
@@ -45,6 +47,10 @@ impl UsedSetup {
 }
 
 impl Results {
+    /// The name of the summary.
+    pub const SUMMARY_FILE: &str = "summary.json";
+    /// The name of the table of features.
+    pub const FEATURES_FILE: &str = "features.csv";
     /// The name of the table of sightings.
     pub const SPATTERS_FILE: &str = "spatters.csv";
     /// The name of the report.
@@ -69,70 +75,22 @@ impl Results {
         files
     }
 
-    fn files_but_spatters(&self) -> Vec<(&'static str, Vec<u8>)> {
+    /// The summary comes last, since a folder that has it counts as a result.
+    pub(super) fn files_but_spatters(&self) -> Vec<(&'static str, Vec<u8>)> {
+        #[derive(Serialize)]
+        struct SummaryFile<'a> {
+            #[serde(flatten)]
+            summary: &'a Summary,
+            run: &'a Run,
+        }
         let analysis = &self.analysis;
         let rows = features_rows(0, &analysis.features, analysis.summary.input.origin.as_ref());
         vec![
-            (Self::REPORT_FILE, report_html(analysis, &self.key_frames, self.speed_mm_s)),
-            ("features.csv", [FEATURES_HEADER, &rows].concat()),
+            (Self::REPORT_FILE, report_html(analysis, &self.key_frames, self.run.speed_mm_s.map(|speed| speed.value))),
+            (Self::FEATURES_FILE, [FEATURES_HEADER, &rows].concat()),
             ("windows.csv", windows_csv(analysis)),
             ("tracks.csv", tracks_csv(analysis)),
-            ("summary.json", json(&analysis.summary)),
+            (Self::SUMMARY_FILE, json(&SummaryFile { summary: &analysis.summary, run: &self.run })),
         ]
-    }
-}
-
-#[cfg(feature = "native")]
-pub(crate) use writing::ResultsFolder;
-
-#[cfg(feature = "native")]
-mod writing {
-    use std::path::{Path, PathBuf};
-
-    use super::{Results, SPATTERS_HEADER, Sightings, UsedSetup, spatters_rows};
-    use crate::error::Result;
-    use crate::output::pending::PendingFolder;
-
-    impl Results {
-        /// Writes the files into a folder, all together or not at all.
-        pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-            let mut folder = ResultsFolder::new(folder.as_ref(), &self.inputs)?;
-            folder.add(&self.sightings)?;
-            folder.finish(self)
-        }
-    }
-
-    /// One input's folder, which takes sightings before the rest is known.
-    pub(crate) struct ResultsFolder<'a>(PendingFolder<'a>);
-
-    impl<'a> ResultsFolder<'a> {
-        pub fn new(path: &Path, inputs: &'a [PathBuf]) -> Result<Self> {
-            let mut folder = PendingFolder::new(path, inputs)?;
-            folder.append(Results::SPATTERS_FILE, SPATTERS_HEADER)?;
-            Ok(Self(folder))
-        }
-
-        pub fn add(&mut self, sightings: &Sightings) -> Result<()> {
-            self.0.append(Results::SPATTERS_FILE, &spatters_rows(sightings))
-        }
-
-        pub fn finish(mut self, results: &Results) -> Result<()> {
-            if let Some(setup) = &results.setup
-                && (setup.findings.is_some() || self.has_stale_setup(setup))
-            {
-                self.0.append(Results::SETUP_FILE, setup.toml().as_bytes())?;
-            }
-            for (name, bytes) in results.files_but_spatters() {
-                self.0.append(name, &bytes)?;
-            }
-            self.0.finish()
-        }
-
-        /// An earlier run's setup must not stand beside these results, unless it is the one that made them.
-        fn has_stale_setup(&self, used: &UsedSetup) -> bool {
-            let earlier = self.0.path().join(Results::SETUP_FILE);
-            let is_used = |file: &PathBuf| same_file::is_same_file(file, &earlier).unwrap_or(false);
-            earlier.exists() && !used.file.as_ref().is_some_and(is_used)
-        }
     }
 }

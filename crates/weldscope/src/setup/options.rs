@@ -7,6 +7,7 @@ use weldscope_detect::{Settings, Setup};
 use weldscope_frames::Size;
 
 use crate::error::{Error, Result};
+use crate::input::own_files::text;
 use crate::progress::Progress;
 
 /// The options of every job that reads recordings. The default suits most.
@@ -93,7 +94,7 @@ pub(crate) fn check_positive(what: &str, value: Option<f64>) -> Result<()> {
 impl SetupChoice {
     /// Reads the bytes of a setup file.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: &[u8]) -> Result<Self> {
-        Ok(Self::File { path: path.into(), settings: Settings::from_toml(&String::from_utf8_lossy(bytes))? })
+        Ok(Self::File { path: path.into(), settings: Settings::from_toml(text(bytes, "a setup file")?)? })
     }
 
     /// Reads a setup file. The names `auto` and `published` stand for those choices.

@@ -5,6 +5,7 @@ mod damage;
 mod layers;
 mod learn;
 mod live;
+mod results;
 mod stepping;
 
 use std::path::PathBuf;
