@@ -9,7 +9,7 @@ pub enum Error {
     /// No reader knows the file's first bytes.
     #[error(
         "this is not a recording that weldscope knows. It reads NumPy, PTW, FLIR SEQ, CSQ, FFF and JPEG, TIFF, PNG, \
-         text exports and video, and raw 16-bit frames if their size is given"
+         BMP, text exports and video, and raw 16-bit frames if their size is given"
     )]
     UnknownFormat,
     /// The file is text, but no picture. It may be a table of features.

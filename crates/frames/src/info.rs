@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::{Error, Kind, Sample, Size};
+use crate::{Error, Hole, Kind, Sample, Size, Timeline};
 
 /// From about a frame a day to beyond any thermal camera. A clock that stood still or ran back gives a rate outside.
 const BELIEVABLE_FPS: Range<f64> = 1e-5..1e7;
@@ -23,7 +23,7 @@ pub enum Format {
     Seq,
     /// FLIR blocks of JPEG-LS.
     Csq,
-    /// A JPEG with a FLIR block inside.
+    /// A JPEG with a FLIR block or DJI's counts inside.
     RadiometricJpeg,
     /// TIFF or BigTIFF.
     Tiff,
@@ -31,6 +31,8 @@ pub enum Format {
     Png,
     /// A plain JPEG.
     Jpeg,
+    /// A Windows bitmap.
+    Bmp,
     /// A matrix of numbers as text.
     Text,
     /// Pixels with no header.
@@ -53,6 +55,7 @@ impl Format {
             Self::Tiff => "tiff",
             Self::Png => "png",
             Self::Jpeg => "jpeg",
+            Self::Bmp => "bmp",
             Self::Text => "text",
             Self::Raw => "raw",
             Self::Video => "video",
@@ -93,8 +96,10 @@ pub struct Info {
     pub sample: Sample,
     /// The number of whole frames, at least 1.
     pub frames: usize,
-    /// How many more there should be, at the least. Above 0, the recording was cut off.
+    /// How many more there should be, at the least. Above 0, the recording has holes or was cut off.
     pub missing_frames: u64,
+    /// The holes between its frames. Those of the missing frames that are in none were cut off, or cannot be placed.
+    pub gaps: Vec<Hole>,
     /// Stored frames a second, where the file tells.
     pub fps: Option<f64>,
     /// When the first frame was taken, in Unix time, where the file tells.
@@ -114,6 +119,7 @@ impl Info {
             sample,
             frames: 1,
             missing_frames: 0,
+            gaps: Vec::new(),
             fps: None,
             started: None,
             planck: None,
@@ -129,6 +135,14 @@ impl Info {
             "file units"
         } else {
             "counts"
+        }
+    }
+
+    /// Takes a timeline's holes, and adds them to the missing frames.
+    pub fn set_holes(&mut self, timeline: Option<Timeline>) {
+        if let Some(timeline) = timeline {
+            self.missing_frames = self.missing_frames.saturating_add(timeline.missing());
+            self.gaps = timeline.holes;
         }
     }
 

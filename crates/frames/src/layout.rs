@@ -57,7 +57,7 @@ impl Layout {
             return Err(Error::NoFrames);
         }
         info.frames = frames.try_into().unwrap_or(usize::MAX);
-        info.missing_frames += claimed - frames;
+        info.missing_frames = info.missing_frames.saturating_add(claimed - frames);
         Ok(Self { info, storage: Storage::Even { source, gap: gap as usize } })
     }
 
@@ -92,6 +92,11 @@ impl Layout {
     /// One frame that is decoded already.
     pub fn single(info: Info, frame: Decoded) -> Result<Self> {
         Self::even(Info { false_colour: frame.false_colour, ..info }, &frame.bytes.into(), 0, 0, 1)
+    }
+
+    /// The same frames, each made into one of `info` by `convert`.
+    pub fn converted(self, info: Info, convert: impl Fn(Vec<u8>) -> Decoded + Send + Sync + 'static) -> Self {
+        Self::coded(info, move |frame| Ok(convert(self.read(frame..frame + 1, &mut Buffer::default())?.bytes.to_vec())))
     }
 
     /// Looks for colour in frames spread over the recording.

@@ -28,9 +28,10 @@ mod size;
 mod source;
 mod span;
 mod supply;
+mod timeline;
 
 pub use buffer::Buffer;
-pub use colour::Greyed;
+pub use colour::{Greyed, Planes};
 pub use encoding::Encoding;
 pub use error::{Error, Result};
 pub use formats::npy::npy_header;
@@ -43,3 +44,4 @@ pub use sample::{Kind, Sample};
 pub use size::Size;
 pub use source::{Source, Stream};
 pub use supply::{Supply, map_indexes};
+pub use timeline::{Hole, Timeline};

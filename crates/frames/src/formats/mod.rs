@@ -1,5 +1,6 @@
 //! One module a format, each recognised by its content.
 
+mod bmp;
 mod fff;
 mod jpeg;
 mod jpeg_ls;
@@ -45,6 +46,9 @@ pub(crate) fn open(source: &Source) -> Result<Layout> {
     }
     if let Some((_, open)) = READERS.iter().find(|(magic, _)| head.starts_with(magic)) {
         return open(source);
+    }
+    if bmp::starts(&head) {
+        return bmp::open(source);
     }
     if let Some(refusal) = unread::recognise(&head) {
         return Err(refusal);

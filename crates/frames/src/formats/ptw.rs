@@ -2,7 +2,8 @@
 
 use crate::fields::{Field, Fields};
 use crate::layout::Layout;
-use crate::{Error, Format, Info, Result, Sample, Size, Source};
+use crate::timeline::read_sparsely;
+use crate::{Error, Format, Info, Result, Sample, Size, Source, Timeline};
 
 pub(super) const MAGIC: &[u8] = b"CED";
 
@@ -23,11 +24,13 @@ const HUNDREDTHS: Field = Field::u8(82);
 const SECOND: Field = Field::u8(83);
 const MILLISECONDS: Field = Field::u8(160);
 const MICROSECONDS: Field = Field::u16(161);
+const FRAME_NUMBER: Field = Field::u32(292);
 const MICROSECOND_COUNTER: Field = Field::u64(301);
 
 /// Real headers are 3,476 and 1,016 bytes long.
 const MAX_HEADER: u64 = 1 << 20;
-const SECONDS_A_DAY: f64 = 86_400.0;
+const MICROSECONDS_A_SECOND: f64 = 1e6;
+const MICROSECONDS_A_DAY: f64 = 86_400.0 * MICROSECONDS_A_SECOND;
 
 pub(super) fn open(source: &Source) -> Result<Layout> {
     if source.size() < MIN_MAIN_LENGTH {
@@ -49,20 +52,46 @@ pub(super) fn open(source: &Source) -> Result<Layout> {
     let info = Info::new(Format::Ptw, size, Sample::U16);
     let mut layout = Layout::even_to_the_end(info, source, main_length + gap, gap, main.get(FRAME_COUNT))?;
 
-    let steps = layout.info.frames as u64 - 1;
-    let first = Stamp::parse(&source.bytes(main_length, gap)?);
-    let last = Stamp::parse(&source.bytes(main_length + steps * layout.stride() as u64, gap)?);
+    let (frames, stride) = (layout.info.frames, layout.stride() as u64);
+    let stamp_of = |frame: usize| {
+        let header = source.bytes(main_length + frame as u64 * stride, gap.min(MICROSECOND_COUNTER.end()))?;
+        Ok(Stamp::parse(&header))
+    };
+    let (clock, counter) = timelines(frames, stamp_of)?;
     // The camera may store only every third frame, so its own period is the last resort.
-    layout.info.set_rate([
-        steps as f64 / (last.counter - first.counter),
-        steps as f64 / (last.time_of_day - first.time_of_day).rem_euclid(SECONDS_A_DAY),
-        main.float(PERIOD).recip(),
-    ]);
+    let measured = clock.as_ref().map(|clock| MICROSECONDS_A_SECOND / clock.step);
+    layout.info.set_rate(measured.into_iter().chain([main.float(PERIOD).recip()]));
+    layout.info.set_holes(Timeline::least_whole([clock, counter].into_iter().flatten()));
     Ok(layout)
 }
 
-/// When a frame was taken, in seconds by two clocks. One that the camera does not write stands still at 0.
+/// By the finer of the clocks that run, and by the frames' numbers if their ends show that some are skipped.
+fn timelines(frames: usize, stamp_of: impl Fn(usize) -> Result<Stamp>) -> Result<(Option<Timeline>, Option<Timeline>)> {
+    let (first, last) = (stamp_of(0)?, stamp_of(frames - 1)?);
+    let since_first = |stamp: Stamp| {
+        if last.counter > first.counter {
+            stamp.counter - first.counter
+        } else {
+            (stamp.time_of_day - first.time_of_day).rem_euclid(MICROSECONDS_A_DAY)
+        }
+    };
+    let mut clock = None;
+    if since_first(last) > 0.0 {
+        let times = read_sparsely(frames, MICROSECONDS_A_SECOND, |frame| stamp_of(frame).map(since_first))?;
+        clock = Timeline::of_fine_clock(&times, MICROSECONDS_A_SECOND);
+    }
+    let mut counter = None;
+    if last.number - first.number >= frames as f64 {
+        let numbers: Vec<f64> = (0..frames).map(|frame| Ok(stamp_of(frame)?.number)).collect::<Result<_>>()?;
+        counter = Timeline::of_counter(&numbers);
+    }
+    Ok((clock, counter))
+}
+
+/// A frame's number, and when it was taken, in microseconds by two clocks. What a camera does not write stays 0.
+#[derive(Clone, Copy)]
 struct Stamp {
+    number: f64,
     counter: f64,
     time_of_day: f64,
 }
@@ -70,10 +99,12 @@ struct Stamp {
 impl Stamp {
     fn parse(header: &[u8]) -> Self {
         let get = |field| Fields::little(header).get(field) as f64;
-        let fraction = get(HUNDREDTHS) * 1e-2 + get(MILLISECONDS) * 1e-3 + get(MICROSECONDS) * 1e-6;
+        let seconds = get(HOUR) * 3600.0 + get(MINUTE) * 60.0 + get(SECOND);
+        let fraction = get(HUNDREDTHS) * 1e4 + get(MILLISECONDS) * 1e3 + get(MICROSECONDS);
         Self {
-            counter: get(MICROSECOND_COUNTER) * 1e-6,
-            time_of_day: get(HOUR) * 3600.0 + get(MINUTE) * 60.0 + get(SECOND) + fraction,
+            number: get(FRAME_NUMBER),
+            counter: get(MICROSECOND_COUNTER),
+            time_of_day: seconds * MICROSECONDS_A_SECOND + fraction,
         }
     }
 }

@@ -51,31 +51,47 @@ const REFUSED: [Refused; 9] = [
     Refused { signature: at(0, b"\x1f\x8b\x08"), what: "compressed with gzip", advice: "unpack it" },
 ];
 
-const VIDEOS: [Signature; 12] = [
+const VIDEOS: [Signature; 15] = [
     at(8, b"AVI "),
     // MP4 and QuickTime.
     at(4, b"ftyp"),
     at(4, b"moov"),
     at(4, b"mdat"),
     at(4, b"wide"),
+    at(4, b"free"),
     // Matroska.
     at(0, b"\x1a\x45\xdf\xa3"),
     // WMV.
     at(0, b"\x30\x26\xb2\x75"),
     // MPEG.
     at(0, b"\0\0\x01\xba"),
+    // MXF.
+    at(0, b"\x06\x0e\x2b\x34"),
+    at(0, b"OggS\0"),
     at(0, b"FLV\x01"),
     at(0, b"nut/multimedia"),
     at(0, b"YUV4MPEG2"),
     at(0, b"GIF8"),
 ];
 
+/// An MPEG transport stream has no signature, but one byte that is the same in each of its packets.
+fn is_transport_stream(head: &[u8]) -> bool {
+    const SYNC: u8 = 0x47;
+    /// The packets that the head must hold, since raw pixels could have that byte in a few places by chance.
+    const PACKETS: usize = 5;
+    /// Raw pixels near one value have it far more often than this.
+    const MOST_SYNC_BYTES: usize = 30;
+    let has_packets = |first: usize, length: usize| (0..PACKETS).all(|n| head.get(first + n * length) == Some(&SYNC));
+    // Camcorders put four bytes of time before each packet.
+    (has_packets(0, 188) || has_packets(4, 192)) && head.iter().filter(|&&byte| byte == SYNC).count() <= MOST_SYNC_BYTES
+}
+
 /// Why a file that starts with these bytes is not read, if it is of a known kind.
 pub(super) fn recognise(head: &[u8]) -> Option<Error> {
     if let Some(Refused { what, advice, .. }) = REFUSED.iter().find(|refused| refused.signature.is_in(head)) {
         return Some(Error::Unsupported(format!("this is {what}, which weldscope does not read; {advice}")));
     }
-    if VIDEOS.iter().any(|signature| signature.is_in(head)) {
+    if VIDEOS.iter().any(|signature| signature.is_in(head)) || is_transport_stream(head) {
         return Some(Error::Video);
     }
     // A byte-order mark, and then a printable character in that order.

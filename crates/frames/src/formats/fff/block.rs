@@ -27,6 +27,8 @@ const CAMERA: u64 = 0x20;
 const VERSIONS: std::ops::Range<u64> = 100..200;
 /// Real blocks have up to 33.
 const MAX_SLOTS: u64 = 1024;
+/// A header and a directory of that many, which are read at once.
+const USUAL_HEAD_LENGTH: u64 = HEADER_LENGTH + 33 * SLOT_LENGTH;
 /// What an image record has in front of its pixels. No record that is this short holds anything of use.
 pub(super) const IMAGE_HEADER_LENGTH: u64 = 32;
 
@@ -86,7 +88,7 @@ pub(super) struct Block {
 impl Block {
     /// There is none if no whole header and directory start here.
     pub fn read(source: &Source, start: u64) -> Result<Option<Self>> {
-        let bytes = source.bytes(start, HEADER_LENGTH)?;
+        let bytes = source.bytes(start, USUAL_HEAD_LENGTH)?;
         let orders = [Fields::little(&bytes), Fields::big(&bytes)];
         let Some(header) = orders.into_iter().find(|header| VERSIONS.contains(&header.get(VERSION))) else {
             return Ok(None);
@@ -95,7 +97,11 @@ impl Block {
             return Ok(None);
         }
         let (position, length) = (header.get(DIRECTORY_POSITION), SLOT_LENGTH * header.get(SLOTS));
-        let directory = source.bytes(start + position, length)?;
+        let directory = if position + length <= bytes.len() as u64 {
+            bytes[position as usize..][..length as usize].to_vec()
+        } else {
+            source.bytes(start + position, length)?
+        };
         if (directory.len() as u64) < length {
             return Ok(None);
         }

@@ -2,7 +2,8 @@
 
 use super::block::Record;
 use crate::fields::{Field, Fields};
-use crate::{Info, Planck, Result, Source};
+use crate::timeline::read_sparsely;
+use crate::{Info, Planck, Result, Source, Timeline};
 
 const PLANCK_R1: Field = Field::u32(0x58);
 const PLANCK_B: Field = Field::u32(0x5c);
@@ -25,25 +26,40 @@ impl Camera {
     fn read(self, source: &Source) -> Result<Vec<u8>> {
         source.bytes(self.record.start, self.record.length.min(STATED_RATE.end()))
     }
-}
 
-/// Adds what a recording's first and last camera records tell.
-pub(super) fn describe(source: &Source, first: Camera, last: Camera, info: &mut Info) -> Result<()> {
-    let frames_between = (last.frame - first.frame) as f64;
-    let (first, last) = (first.read(source)?, last.read(source)?);
-    let (first, last) = (Record::fields(&first), Record::fields(&last));
-    let started = unix_time(first);
-    info.started = (started > 0.0).then_some(started);
-    if info.frames > 1 {
-        // The stated rate is the camera's and not the recording's, so it is the last resort.
-        info.set_rate([frames_between / (unix_time(last) - started), first.get(STATED_RATE) as f64]);
+    /// Unix time in milliseconds, or 0.
+    fn time(self, source: &Source) -> Result<f64> {
+        let bytes = self.read(source)?;
+        let camera = Record::fields(&bytes);
+        Ok(camera.get(UNIX_SECONDS) as f64 * 1e3 + f64::from(camera.get(MILLISECONDS) as u16))
     }
-    info.planck = planck(first);
-    Ok(())
 }
 
-fn unix_time(camera: Fields<'_>) -> f64 {
-    camera.get(UNIX_SECONDS) as f64 + f64::from(camera.get(MILLISECONDS) as u16) / 1e3
+/// Adds what a recording's camera records tell.
+pub(super) fn describe(source: &Source, cameras: &[Camera], info: &mut Info) -> Result<()> {
+    let (Some(&first), Some(&last)) = (cameras.first(), cameras.last()) else { return Ok(()) };
+    let bytes = first.read(source)?;
+    let settings = Record::fields(&bytes);
+    info.planck = planck(settings);
+    let started = first.time(source)?;
+    info.started = (started > 0.0).then_some(started / 1e3);
+    if info.frames == 1 {
+        return Ok(());
+    }
+
+    let mut step = (last.time(source)? - started) / (last.frame - first.frame) as f64;
+    let follow_each_other = last.frame - first.frame + 1 == cameras.len();
+    if follow_each_other && step != 0.0 {
+        let times = read_sparsely(cameras.len(), 1e3, |index| cameras[index].time(source))?;
+        if let Some(mut timeline) = Timeline::of_clock(&times, 1.0) {
+            timeline.holes.iter_mut().for_each(|hole| hole.after_frame += first.frame);
+            step = timeline.step;
+            info.set_holes(Some(timeline));
+        }
+    }
+    // The stated rate is the camera's and not the recording's, so it is the last resort.
+    info.set_rate([1e3 / step, settings.get(STATED_RATE) as f64]);
+    Ok(())
 }
 
 fn planck(camera: Fields<'_>) -> Option<Planck> {

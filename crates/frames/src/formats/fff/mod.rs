@@ -22,7 +22,7 @@ const HEIGHT: Field = Field::u16(4);
 const PADDING: u64 = 7;
 
 pub(super) fn open(source: &Source) -> Result<Layout> {
-    let Walk { images, first_camera, last_camera, understood_bytes } = walk(source)?;
+    let Walk { images, cameras, understood_bytes } = walk(source)?;
     let &first = images.first().ok_or_else(|| Format::Fff.damaged("it holds no whole thermal image"))?;
     let format = match first.payload {
         Payload::JpegLs => Format::Csq,
@@ -35,9 +35,7 @@ pub(super) fn open(source: &Source) -> Result<Layout> {
     let mut info = Info { frames: images.len(), ..Info::new(format, size, Sample::U16) };
     // There is no frame count, so what is left over tells how many frames were lost.
     info.missing_frames = (source.size() - understood_bytes).div_ceil(understood_bytes / images.len() as u64);
-    if let (Some(first), Some(last)) = (first_camera, last_camera) {
-        camera::describe(source, first, last, &mut info)?;
-    }
+    camera::describe(source, &cameras, &mut info)?;
 
     let is_plain = matches!(first.payload, Payload::Plain { .. });
     let differs =
@@ -71,8 +69,7 @@ pub(super) fn open(source: &Source) -> Result<Layout> {
 #[derive(Default)]
 struct Walk {
     images: Vec<Image>,
-    first_camera: Option<Camera>,
-    last_camera: Option<Camera>,
+    cameras: Vec<Camera>,
     /// How far the file is whole.
     understood_bytes: u64,
 }
@@ -88,9 +85,7 @@ fn walk(source: &Source) -> Result<Walk> {
             if let Some(record) = block.camera
                 && record.end() <= source.size()
             {
-                let camera = Camera { frame: walk.images.len(), record };
-                walk.first_camera.get_or_insert(camera);
-                walk.last_camera = Some(camera);
+                walk.cameras.push(Camera { frame: walk.images.len(), record });
             }
             walk.images.push(image);
         }

@@ -2,6 +2,7 @@
 //! `{'descr': '<u2', 'fortran_order': False, 'shape': (9, 256, 320), }`.
 
 use super::MAGIC;
+use super::axes::may_have_time_last;
 use super::element::{Element, descr};
 use super::literal::{items, key_and_value};
 use crate::fields::{Field, Fields};
@@ -18,10 +19,15 @@ const MAX_LENGTH: u64 = 10_000;
 /// A recording's header has two. With more than this, its type is too long to spell out in a message.
 const MAX_BRACKETS: usize = 8;
 
+/// Closes the shape of an array of ours that could seem to have time last. It is sound Python, and NumPy never writes it.
+const TIME_FIRST_ENDING: &str = ",)";
+
 pub(in crate::formats) struct Header {
     pub(super) element: Element,
     pub(super) fortran_order: bool,
     pub shape: Vec<u64>,
+    /// Whether the first axis is known to be time.
+    pub(super) has_time_first: bool,
     /// The header's own length, which is where the elements start.
     pub(super) length: u64,
 }
@@ -47,22 +53,23 @@ impl Header {
     }
 
     fn parse(dictionary: &str, length: u64) -> Result<Self> {
-        let (mut element, mut fortran_order, mut sides) = (None, None, None);
+        let (mut element, mut fortran_order, mut tuple) = (None, None, None);
         for item in items(dictionary.strip_suffix('\n').unwrap_or(dictionary)).ok_or_else(unparsable)? {
             match key_and_value(item).ok_or_else(unparsable)? {
                 ("descr", descr) => element = Element::parse(descr),
                 ("fortran_order", "True") => fortran_order = Some(true),
                 ("fortran_order", "False") => fortran_order = Some(false),
-                ("shape", tuple) => sides = items(tuple),
+                ("shape", value) => tuple = Some(value),
                 _ => {}
             }
         }
-        let (Some(element), Some(fortran_order), Some(sides)) = (element, fortran_order, sides) else {
+        let (Some(element), Some(fortran_order), Some(sides)) = (element, fortran_order, tuple.and_then(items)) else {
             return Err(unparsable());
         };
         let impossible = || Format::Npy.damaged("its header claims an impossible size");
         let shape = sides.iter().map(|side| side.parse().map_err(|_| impossible())).collect::<Result<_>>()?;
-        let header = Self { element, fortran_order, shape, length };
+        let has_time_first = tuple.is_some_and(|tuple| tuple.ends_with(TIME_FIRST_ENDING));
+        let header = Self { element, fortran_order, shape, has_time_first, length };
         if header.elements().is_some() { Ok(header) } else { Err(impossible()) }
     }
 
@@ -86,8 +93,10 @@ pub fn npy_header(frames: usize, size: Size, sample: Sample) -> Vec<u8> {
     const DICTIONARY_LENGTH: u16 = 118;
     const VERSION: [u8; 2] = [1, 0];
     let (descr, rows, columns) = (descr(sample), size.height(), size.width());
+    let ending =
+        if may_have_time_last([frames, rows, columns].map(|side| side as u64)) { TIME_FIRST_ENDING } else { ")" };
     let dictionary =
-        format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({frames}, {rows}, {columns}), }}");
+        format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({frames}, {rows}, {columns}{ending}, }}");
     let padded = format!("{dictionary:width$}\n", width = usize::from(DICTIONARY_LENGTH) - 1);
     [MAGIC, &VERSION, &DICTIONARY_LENGTH.to_le_bytes(), padded.as_bytes()].concat()
 }

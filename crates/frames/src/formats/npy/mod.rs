@@ -1,5 +1,6 @@
 //! NumPy's `.npy`: one frame of rows by columns, or a stack of them.
 
+mod axes;
 mod element;
 mod fortran;
 mod header;
@@ -26,6 +27,12 @@ pub(super) fn open(source: &Source) -> Result<Layout> {
     let (frames, height, width) = match header.shape[..] {
         [_, (MIN_PICTURE_WIDTH..), 3 | 4] | [_, _, _, 3 | 4] if sample == Sample::U8 => {
             return Err(Error::Unsupported("the array holds colour pictures, which have no counts in them".into()));
+        }
+        [first, second, last] if axes::may_have_time_last([first, second, last]) && !header.has_time_first => {
+            return Err(Error::Unsupported(format!(
+                "the array's shape is ({first}, {second}, {last}), so time seems to be its last axis, but a recording is \
+                 frames x rows x columns. Save np.moveaxis(array, -1, 0), or array[..., None] if the frames are that wide"
+            )));
         }
         [height, width] => (1, height, width),
         [frames, height, width] | [frames, height, width, 1] | [frames, 1, height, width] => (frames, height, width),

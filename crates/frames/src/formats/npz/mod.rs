@@ -1,5 +1,6 @@
 //! NumPy's `.npz`: a zip of arrays, of which one is the recording.
 
+mod checked;
 mod inflated;
 
 use std::io::{BufReader, Read, Seek};
@@ -72,7 +73,7 @@ fn arrays(source: &Source, mut archive: ZipArchive<impl Read + Seek>) -> Result<
         }
         let packed = source.part(entry.data_start().unwrap_or(source.size()), entry.compressed_size());
         let array = match entry.compression() {
-            CompressionMethod::STORE => packed,
+            CompressionMethod::STORE => checked::source(packed, entry.crc32()),
             CompressionMethod::DEFLATE if entry.size() / MAX_DEFLATE_RATIO <= packed.size() => {
                 inflated::source(packed, entry.size(), Some(entry.crc32()))
             }

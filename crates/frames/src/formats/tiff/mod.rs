@@ -3,6 +3,7 @@
 mod description;
 mod page;
 mod pixels;
+mod plain_page;
 
 use std::io::{BufReader, Read, Seek};
 
@@ -10,48 +11,92 @@ use tiff::TiffError;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
-use self::description::Described;
-use self::page::{PALETTE, Page, RGB, Shape, WHITE_IS_ZERO};
-use crate::layout::Layout;
+use self::description::Description;
+use self::page::{PALETTE, Page, RGB, Shape};
+use crate::layout::{Decoded, Layout};
 use crate::source::MAX_WHOLE_BYTES;
-use crate::{Encoding, Error, Format, Info, Result, Source};
+use crate::{Error, Format, Greyed, Info, Kind, Result, Sample, Source, Timeline};
 
 /// Enough for a directory. More would read each page's pixels on the way to the next.
 const READ_AHEAD: usize = 1024;
 
 pub(super) fn open(source: &Source) -> Result<Layout> {
     let mut decoder = decoder(source)?;
-    let description = decoder.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
-    let Walk { shape, pages, is_whole, second_directory } = walk(&mut decoder, source.size())?;
-    let plain_starts: Option<Vec<u64>> = pages.iter().map(|page| page.plain_start).collect();
-    check_channels(shape, plain_starts.is_some())?;
-    let mut info =
-        Info { false_colour: shape.photometric == PALETTE, ..Info::new(Format::Tiff, shape.size, shape.sample) };
-    let described = Described::parse(&description).map_or(0, |described| described.frames(shape));
+    let text = decoder.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
+    let has_grey_palette = page::has_grey_palette(&mut decoder);
+    let walk = walk(&mut decoder, source.size())?;
+    let shape = walk.shape;
+    check_channels(shape)?;
+    let description = Description::parse(&text, shape)?;
 
-    // ImageJ and tifffile write all pixels in one piece, and the later directories after them or not at all.
+    let mut layout = layout(source, walk, &description)?;
+    if shape.channels > 1 {
+        layout = layout.checked_for_colour()?;
+    }
+    layout.info.false_colour |= shape.photometric == PALETTE && !has_grey_palette;
+    add_times(&mut layout.info, &description);
+    let is_counts = shape.channels == 1 && shape.sample.with_big_endian(false) == Sample::U16;
+    Ok(if description.is_offset_signed && is_counts { as_signed(layout) } else { layout })
+}
+
+fn layout(source: &Source, walk: Walk, description: &Description) -> Result<Layout> {
+    let Walk { shape, pages, is_whole, second_directory } = walk;
+    let mut info = Info { frames: pages.len(), ..Info::new(Format::Tiff, shape.size, shape.sample) };
     if let Some(start) = pages[0].plain_start
-        && described > pages.len() as u64
+        && description.may_lack_directories
+        && description.pages > pages.len() as u64
     {
-        let end = start.saturating_add(described.saturating_mul(info.frame_bytes() as u64));
+        let end = start.saturating_add(description.pages.saturating_mul(shape.page_bytes() as u64));
         if second_directory.is_none_or(|directory| directory >= end) {
-            return Layout::even(info, source, start, 0, described);
+            return in_one_piece(info, &source.rest_from(start), shape, description.pages);
         }
     }
-    if !is_whole {
-        info.missing_frames = described.saturating_sub(pages.len() as u64).max(1);
-    }
-    if let Some(starts) = plain_starts {
+    info.missing_frames = description.pages.saturating_sub(pages.len() as u64).max(u64::from(!is_whole));
+    if shape.channels == 1
+        && let Some(starts) = pages.iter().map(|page| page.plain_start).collect()
+    {
         return Layout::listed(info, source, starts);
     }
 
-    // The decoder gives pixels in the machine's byte order.
-    let info = Info { frames: pages.len(), sample: shape.sample.with_big_endian(cfg!(target_endian = "big")), ..info };
+    let big_endian = cfg!(target_endian = "big");
     let file = pixels::File::new(source)?;
-    let layout = Layout::coded(info, move |frame| {
-        file.decode(&pages[frame], shape).map_err(|error| error.within(format!("page {}", frame + 1)))
-    });
-    if shape.channels > 1 { layout.checked_for_colour() } else { Ok(layout) }
+    Ok(Layout::coded(Info { sample: shape.sample.with_big_endian(big_endian), ..info }, move |frame| {
+        let pixels = file.decode(&pages[frame], shape).map_err(|error| error.within(format!("page {}", frame + 1)))?;
+        Ok(Greyed::new(pixels, shape.channels, shape.sample.bytes(), big_endian))
+    }))
+}
+
+/// Plain pages that lie end to end, without a directory each.
+fn in_one_piece(info: Info, pixels: &Source, shape: Shape, claimed: u64) -> Result<Layout> {
+    if shape.channels == 1 {
+        return Layout::even(info, pixels, 0, 0, claimed);
+    }
+    let (pixels, length) = (pixels.clone(), shape.page_bytes() as u64);
+    let frames = claimed.min(pixels.size() / length);
+    Ok(Layout::coded(Info { frames: frames as usize, missing_frames: claimed - frames, ..info }, move |frame| {
+        let page = pixels.bytes(frame as u64 * length, length)?;
+        Ok(Greyed::new(page, shape.channels, shape.sample.bytes(), shape.sample.is_big_endian()))
+    }))
+}
+
+fn add_times(info: &mut Info, description: &Description) {
+    let microseconds: Vec<f64> = description.times.iter().take(info.frames).map(|time| (time * 1e6).round()).collect();
+    let timeline = Timeline::of_fine_clock(&microseconds, 1e6);
+    let measured = timeline.as_ref().map(|timeline| 1e6 / timeline.step);
+    info.set_rate(measured.into_iter().chain(description.interval.map(f64::recip)));
+    info.set_holes(timeline);
+}
+
+/// Takes 32,768 off each value, which turns its top bit over.
+fn as_signed(layout: Layout) -> Layout {
+    let stored = layout.info.sample;
+    let high_byte = usize::from(!stored.is_big_endian());
+    let sample = Sample::new(Kind::Signed, stored.bytes(), stored.is_big_endian()).unwrap_or(stored);
+    let info = Info { sample, ..layout.info.clone() };
+    layout.converted(info, move |mut bytes| {
+        bytes.as_chunks_mut::<2>().0.iter_mut().for_each(|word| word[high_byte] ^= 0x80);
+        Decoded::plain(bytes)
+    })
 }
 
 /// What following the chain of directories finds.
@@ -93,13 +138,7 @@ fn walk(decoder: &mut Decoder<impl Read + Seek>, file_size: u64) -> Result<Walk>
     }
 }
 
-fn check_channels(shape: Shape, is_plain: bool) -> Result<()> {
-    // The decoder inverts such pixels, and that can be undone only for short unsigned ones.
-    if shape.photometric == WHITE_IS_ZERO && !is_plain && shape.sample.own_encoding() != Some(Encoding::UNSIGNED) {
-        return Err(Error::Unsupported(
-            "the TIFF is compressed and inverted (white is zero); save it with black as zero".into(),
-        ));
-    }
+fn check_channels(shape: Shape) -> Result<()> {
     let is_read = match shape.channels {
         1 => true,
         _ if shape.is_planar => false,

@@ -10,8 +10,7 @@ use super::failed;
 use crate::{Error, Format, Kind, Result, Sample, Size};
 
 // Values of PhotometricInterpretation.
-pub(super) const WHITE_IS_ZERO: u64 = 0;
-const BLACK_IS_ZERO: u64 = 1;
+pub(super) const BLACK_IS_ZERO: u64 = 1;
 pub(super) const RGB: u64 = 2;
 pub(super) const PALETTE: u64 = 3;
 
@@ -20,14 +19,12 @@ const UNSIGNED: u64 = 1;
 const SIGNED: u64 = 2;
 const FLOAT: u64 = 3;
 
-// Values of Compression.
-const UNCOMPRESSED: u64 = 1;
-const DEFLATE: u64 = 8;
-const OLD_DEFLATE: u64 = 32946;
+pub(super) const UNCOMPRESSED: u64 = 1;
+pub(super) const NO_PREDICTOR: u64 = 1;
 
-// Values of Predictor.
-const NO_PREDICTOR: u64 = 1;
-const HORIZONTAL_PREDICTOR: u64 = 2;
+// Values of FillOrder.
+const HIGH_BIT_FIRST: u64 = 1;
+const LOW_BIT_FIRST: u64 = 2;
 
 // Values of PlanarConfiguration.
 const INTERLEAVED: u64 = 1;
@@ -37,16 +34,33 @@ const PLANAR: u64 = 2;
 const THUMBNAIL: u64 = 1;
 
 /// Generous for LZW, which packs the most. A page that claims more is refused before it is allocated.
-const MAX_RATIO: u64 = 4096;
+pub(super) const MAX_RATIO: u64 = 4096;
 
 /// What all pages of a recording have in common.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Shape {
     pub size: Size,
     pub sample: Sample,
+    /// Those of a stored value, which may be fewer than the sample has.
+    pub bits: usize,
     pub channels: usize,
     pub photometric: u64,
     pub is_planar: bool,
+}
+
+impl Shape {
+    pub fn is_packed(self) -> bool {
+        !self.bits.is_multiple_of(8)
+    }
+
+    /// With all its channels, once it is decoded.
+    pub fn pixel_bytes(self) -> usize {
+        self.channels * self.sample.bytes()
+    }
+
+    pub fn page_bytes(self) -> usize {
+        self.size.pixels() * self.pixel_bytes()
+    }
 }
 
 /// Where one page lies in the file.
@@ -56,15 +70,13 @@ pub(super) struct Page {
     pub plain_start: Option<u64>,
     /// Where its last strip or tile ends.
     pub end: u64,
-    /// Whether it holds a camera's 16-bit counts in strips of Deflate, each of which ends in a checksum.
-    pub is_deflated_counts: bool,
 }
 
 /// The strips or tiles of a page.
 pub(super) struct Chunks {
     pub ranges: Vec<Range<u64>>,
     pub are_tiles: bool,
-    total_bytes: u64,
+    pub total_bytes: u64,
 }
 
 impl Chunks {
@@ -106,17 +118,14 @@ pub(super) fn read(decoder: &mut Decoder<impl Read + Seek>) -> Result<Option<(Sh
 
     let compression = number_or(decoder, Tag::Compression, UNCOMPRESSED)?;
     let predictor = number_or(decoder, Tag::Predictor, NO_PREDICTOR)?;
-    let is_grey_strips = !chunks.are_tiles && shape.channels == 1;
-    let is_plain = is_grey_strips && compression == UNCOMPRESSED && predictor == NO_PREDICTOR;
-    let in_one_piece = chunks.total_bytes >= channel_bytes && chunks.lie_end_to_end();
+    let is_interleaved_strips = !chunks.are_tiles && !shape.is_planar;
+    let has_whole_bytes = !shape.is_packed() && !has_reversed_bits(decoder)?;
+    let is_plain = is_interleaved_strips && has_whole_bytes && compression == UNCOMPRESSED && predictor == NO_PREDICTOR;
+    let in_one_piece = chunks.total_bytes >= shape.page_bytes() as u64 && chunks.lie_end_to_end();
     let page = Page {
         directory: decoder.ifd_pointer().map_or(0, |pointer| pointer.0),
         plain_start: if is_plain && in_one_piece { chunks.ranges.first().map(|strip| strip.start) } else { None },
         end: chunks.ranges.iter().map(|chunk| chunk.end).max().unwrap_or(0),
-        is_deflated_counts: is_grey_strips
-            && shape.sample.bytes() == 2
-            && matches!(compression, DEFLATE | OLD_DEFLATE)
-            && matches!(predictor, NO_PREDICTOR | HORIZONTAL_PREDICTOR),
     };
     Ok(Some((shape, page)))
 }
@@ -128,12 +137,13 @@ fn read_shape(decoder: &mut Decoder<impl Read + Seek>) -> Result<Shape> {
     let format = number_or(decoder, Tag::SampleFormat, UNSIGNED)?;
     let sample = sample(format, bits, channels, big_endian).ok_or_else(|| {
         Error::Unsupported(format!(
-            "the TIFF has {channels} channels of {bits} bits; save one channel of 8, 16 or 32 bits"
+            "the TIFF has {channels} channels of {bits} bits; save one channel of 8 to 16 bits, or of 32"
         ))
     })?;
     Ok(Shape {
         size: Size::new(number_or(decoder, Tag::ImageWidth, 0)?, number_or(decoder, Tag::ImageLength, 0)?)?,
         sample,
+        bits: bits as usize,
         channels,
         photometric: number_or(decoder, Tag::PhotometricInterpretation, BLACK_IS_ZERO)?,
         is_planar: channels > 1 && number_or(decoder, Tag::PlanarConfiguration, INTERLEAVED)? == PLANAR,
@@ -143,6 +153,7 @@ fn read_shape(decoder: &mut Decoder<impl Read + Seek>) -> Result<Shape> {
 /// One channel may be of any type. Several must be those of an ordinary picture.
 fn sample(format: u64, bits: u64, channels: usize, big_endian: bool) -> Option<Sample> {
     let kind = match (format, channels) {
+        (UNSIGNED, 1) if (9..16).contains(&bits) => return Some(Sample::U16),
         (UNSIGNED, 1) => Kind::Unsigned,
         (SIGNED, 1) => Kind::Signed,
         (FLOAT, 1) => Kind::Float,
@@ -152,10 +163,21 @@ fn sample(format: u64, bits: u64, channels: usize, big_endian: bool) -> Option<S
     if bits.is_multiple_of(8) { Sample::new(kind, bits as usize / 8, big_endian) } else { None }
 }
 
+pub(super) fn has_reversed_bits(decoder: &mut Decoder<impl Read + Seek>) -> Result<bool> {
+    Ok(number_or(decoder, Tag::FillOrder, HIGH_BIT_FIRST)? == LOW_BIT_FIRST)
+}
+
+/// Whether the palette runs from dark to bright in pure greys, so that the stored values are what is seen.
+pub(super) fn has_grey_palette(decoder: &mut Decoder<impl Read + Seek>) -> bool {
+    let palette = numbers(decoder, Tag::ColorMap).ok().flatten().unwrap_or_default();
+    let (reds, others) = palette.split_at(palette.len() / 3);
+    !reds.is_empty() && reds.is_sorted() && others.chunks(reds.len()).all(|channel| channel == reds)
+}
+
 fn numbers(decoder: &mut Decoder<impl Read + Seek>, tag: Tag) -> Result<Option<Vec<u64>>> {
     decoder.find_tag_unsigned_vec(tag).map_err(failed)
 }
 
-fn number_or(decoder: &mut Decoder<impl Read + Seek>, tag: Tag, default: u64) -> Result<u64> {
+pub(super) fn number_or(decoder: &mut Decoder<impl Read + Seek>, tag: Tag, default: u64) -> Result<u64> {
     Ok(numbers(decoder, tag)?.and_then(|all| all.first().copied()).unwrap_or(default))
 }

@@ -1,10 +1,16 @@
 //! A folder of files, one frame each, as one recording.
 
+mod clocks;
+mod names;
+mod order;
+
 use std::collections::BTreeMap;
 use std::io;
 
+use self::order::Ordered;
 use crate::layout::{Decoded, Layout};
-use crate::{Buffer, Error, Format, Info, Result, Source};
+use crate::timeline::read_sparsely;
+use crate::{Buffer, Error, Format, Info, Result, Source, Timeline};
 
 /// How many files of an extension are tried before it is passed over. The first alone may be empty, or a note.
 const FILES_TRIED: usize = 3;
@@ -38,12 +44,8 @@ impl Member {
     fn frame(&self, first: &Info) -> Result<(Info, Decoded)> {
         let read = || {
             let layout = self.layout()?;
-            let Info { size, sample, frames, false_colour, .. } = layout.info;
-            if frames != 1 {
-                return Err(Error::Unsupported(format!(
-                    "it has {frames} frames, so it is a recording of its own. Give such files one by one"
-                )));
-            }
+            let Info { size, sample, false_colour, .. } = layout.info;
+            check_single(&layout.info)?;
             if (size, sample.with_big_endian(false)) != (first.size, first.sample.with_big_endian(false)) {
                 return Err(Error::Unsupported(format!(
                     "it is {size} {sample}, but the first frame is {} {}",
@@ -60,10 +62,25 @@ impl Member {
     }
 }
 
+fn check_single(info: &Info) -> Result<()> {
+    if info.frames == 1 {
+        return Ok(());
+    }
+    Err(Error::Unsupported(format!(
+        "it has {} frames, so it is a recording of its own. Give such files one by one",
+        info.frames
+    )))
+}
+
 pub(crate) fn open(members: Vec<Member>) -> Result<Layout> {
-    let mut members = frames_among(members)?;
+    let members = frames_among(members)?;
+    // Whole recordings may have any names, so this comes before any complaint about those.
+    if let Ok(layout) = members[0].layout() {
+        check_single(&layout.info).map_err(|error| error.within(&members[0].name))?;
+    }
+    let Ordered { mut members, timeline: by_name } = order::by_name(members)?;
     let first = members[0].layout().map_err(|error| error.within(&members[0].name))?.info;
-    let mut info = Info { missing_frames: gaps(&members), ..first.clone() };
+    let mut info = Info { missing_frames: 0, ..first.clone() };
 
     // A recording that was stopped leaves its last file half written.
     let mut last = members[members.len() - 1].frame(&first);
@@ -73,13 +90,23 @@ pub(crate) fn open(members: Vec<Member>) -> Result<Layout> {
         last = members[members.len() - 1].frame(&first);
     }
     let (last, _) = last?;
-    let seconds = last.started.zip(first.started).map(|(last, first)| last - first);
+    let by_time = if first.started == last.started { None } else { timeline(&members)? };
     info.frames = members.len();
-    info.set_rate(seconds.map(|seconds| (members.len() - 1) as f64 / seconds));
+    info.set_rate(by_time.as_ref().map(|timeline| 1e3 / timeline.step));
+    info.set_holes(Timeline::least_whole([by_time, by_name].into_iter().flatten()));
 
-    let may_be_coloured = matches!(first.format, Format::Png | Format::Jpeg | Format::Tiff);
+    let may_be_coloured = matches!(first.format, Format::Png | Format::Jpeg | Format::Bmp | Format::Tiff);
     let layout = Layout::coded(info, move |frame| members[frame].frame(&first).map(|(_, pixels)| pixels));
     if may_be_coloured { layout.checked_for_colour() } else { Ok(layout) }
+}
+
+/// In milliseconds, by the times in radiometric files. There is none if one lacks its time.
+fn timeline(members: &[Member]) -> Result<Option<Timeline>> {
+    let time_of = |index: usize| {
+        let layout = members[index].layout().map_err(|error| error.within(&members[index].name))?;
+        Ok(layout.info.started.map_or(f64::NAN, |seconds| (seconds * 1e3).round()))
+    };
+    Ok(Timeline::of_clock(&read_sparsely(members.len(), 1e3, time_of)?, 1.0))
 }
 
 fn is_cut_off(error: &Error) -> bool {
@@ -117,36 +144,4 @@ fn frames_among(members: Vec<Member>) -> Result<Vec<Member>> {
         )));
     }
     Ok(largest.members)
-}
-
-/// A name, split round its last number.
-struct Numbered<'a> {
-    before: &'a str,
-    number: u32,
-    after: &'a str,
-}
-
-impl<'a> Numbered<'a> {
-    fn parse(stem: &'a str) -> Option<Self> {
-        let (up_to_number, after) = stem.split_at(stem.rfind(|c: char| c.is_ascii_digit())? + 1);
-        let before = up_to_number.trim_end_matches(|c: char| c.is_ascii_digit());
-        Some(Self { before, number: up_to_number[before.len()..].parse().ok()?, after })
-    }
-}
-
-/// By how much the number goes up from one name to the next, if nothing else changes.
-fn step(from: &Member, to: &Member) -> Option<u64> {
-    let (from, to) = (Numbered::parse(from.stem())?, Numbered::parse(to.stem())?);
-    if from.before != to.before || from.after != to.after {
-        return None;
-    }
-    to.number.checked_sub(from.number).map(u64::from)
-}
-
-/// How many numbers are skipped in names that mostly count up by one.
-fn gaps(members: &[Member]) -> u64 {
-    let steps: Option<Vec<u64>> = members.windows(2).map(|pair| step(&pair[0], &pair[1])).collect();
-    let Some(steps) = steps else { return 0 };
-    let counts_up = 2 * steps.iter().filter(|&&step| step == 1).count() > steps.len();
-    if counts_up { steps.iter().map(|step| step.saturating_sub(1)).sum() } else { 0 }
 }
