@@ -43,6 +43,8 @@ fn of_three_columns(parts: &[Column]) -> Option<Column> {
 fn of_one_column(column: &Column) -> Option<Column> {
     let width = column.width?;
     let date_digits: &[u32] = match width {
+        // No clock gives tenths of a second, and a long counter could pass for them.
+        7 => &[],
         12 | 15 => &[6, 0],
         14.. => &[8],
         _ => &[0],
