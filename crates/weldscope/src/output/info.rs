@@ -5,6 +5,9 @@ use weldscope_frames::Info;
 
 use crate::input::Misfit;
 
+/// The holes that the text lists. The JSON has all.
+const HOLES_LISTED: usize = 10;
+
 /// What a recording holds.
 #[derive(Clone, Debug)]
 pub struct Description {
@@ -26,6 +29,7 @@ impl Description {
             "fps": info.fps,
             "pixel": info.sample.to_string(),
             "missing_frames": info.missing_frames,
+            "gaps": info.gaps,
             "false_colour": info.false_colour,
             "planck": info.planck,
             "first_frame_apparent_celsius": self.first_frame_apparent_celsius,
@@ -43,6 +47,12 @@ impl fmt::Display for Description {
         line("frames", &info.frames)?;
         if info.missing_frames > 0 {
             line("missing", &format!("at least {}: it was cut off or has gaps", info.missing_frames))?;
+        }
+        for hole in info.gaps.iter().take(HOLES_LISTED) {
+            line("gap", &format!("{} missing after frame {}", hole.missing, hole.after_frame))?;
+        }
+        if info.gaps.len() > HOLES_LISTED {
+            line("gap", &format!("and {} more", info.gaps.len() - HOLES_LISTED))?;
         }
         line("fps", &info.fps.map_or("unknown".into(), |fps| format!("{fps:.2}")))?;
         line("pixel", &info.sample)?;
