@@ -12,7 +12,7 @@ from PIL import Image
 FPS = 125
 
 
-def fff_block(frame, index, subtype, order="<", near=0, swap=True):
+def fff_block(frame, index, subtype, order="<", near=0, swap=True, fps=FPS):
     """A FLIR block whose layout changes from one to the next, as real ones do."""
     height, width = frame.shape
     payload = {
@@ -26,7 +26,7 @@ def fff_block(frame, index, subtype, order="<", near=0, swap=True):
     struct.pack_into("<H", camera, 0, 2)
     struct.pack_into("<3f", camera, 0x58, 17000, 1400, 1)
     struct.pack_into("<if", camera, 0x308, -100, 0.05)
-    struct.pack_into("<2I", camera, 0x384, *divmod(1_700_000_000_990 + index * 1000 // FPS, 1000))
+    struct.pack_into("<2I", camera, 0x384, *divmod(1_700_000_000_990 + index * 1000 // fps, 1000))
     struct.pack_into("<H", camera, 0x464, 30)
     records = [(0x20, 1, camera), (0, 0, b""), (0x22, 1, b"FFF\0" * (32 if index % 3 == 0 else 0)), (1, subtype, image)]
     records = records[::-1] if index % 2 else records
@@ -52,13 +52,15 @@ def radiometric_jpeg(block):
     return picture[:2] + b"".join(segments) + picture[2:]
 
 
-def ptw(frames):
+def ptw(frames, numbers=None, fps=FPS):
     main = bytearray(b"\xa7" * 3476)
     main[:5] = b"CED\0\0"
     struct.pack_into("<5I", main, 11, 3476, 1016, frames[0].size + 508, frames[0].size, len(frames))
     struct.pack_into("<2H", main, 377, *frames.shape[:0:-1])
-    stamped = (struct.pack("<301xQ707x", index * 10**6 // FPS) + frame.tobytes() for index, frame in enumerate(frames))
-    return main + b"".join(stamped)
+    headers = (
+        struct.pack("<292xI5xQ707x", n + 1, n * 10**6 // fps if fps else 0) for n in numbers or range(len(frames))
+    )
+    return main + b"".join(header + frame.tobytes() for header, frame in zip(headers, frames, strict=True))
 
 
 def text(frame, cell, separator, before="", first="", others="", after="\n"):
@@ -87,6 +89,10 @@ def main(source, out):
         "differenced": {"compression": "zlib", "predictor": True, "byteorder": ">"},
         "packbits": {"compression": "packbits"},
         "tiled": {"tile": (16, 32)},
+        "tiled_lzw": {"tile": (32, 48), "compression": "lzw", "predictor": True},
+        "tiled_deflate": {"tile": (16, 16), "compression": "zlib", "byteorder": ">"},
+        "packed": {"bitspersample": 14, "rowsperstrip": 8},
+        "ome": {"ome": True, "metadata": {"axes": "TYX"}},
         "imagej": {"imagej": True, "truncate": True},
         "inverted": {"compression": "lzw", "photometric": "miniswhite"},
     }.items():

@@ -29,12 +29,12 @@ fn features(scratch: &Scratch, input: &str) -> Vec<Vec<String>> {
     cells(&scratch.ok(&format!("features {input} --radius 3"))).into_iter().map(|row| row[..7].to_vec()).collect()
 }
 
-fn numpy(scratch: &Scratch, code: &str) -> String {
+pub fn numpy(scratch: &Scratch, code: &str) -> String {
     let imports = "from containers import *";
     scratch.python(["-c", &format!("{imports}; w = np.load('w.npy') if Path('w.npy').exists() else None\n{code}")])
 }
 
-fn ffmpeg(scratch: &Scratch, args: &str) {
+pub fn ffmpeg(scratch: &Scratch, args: &str) {
     let args = format!("-v error {args}");
     assert!(Command::new("ffmpeg").args(args.split(' ')).current_dir(scratch.path("")).status().unwrap().success());
 }
@@ -174,6 +174,48 @@ fn other_formats_are_refused_by_name_and_wrong_text_by_line() {
     ] {
         scratch.write("a.seq", content);
         scratch.refuses("info a.seq", &["a.seq", words[0], words[1]]);
+    }
+}
+
+#[test]
+fn bitmaps_of_any_depth_are_read_and_none_that_is_cut_off() {
+    let scratch = Scratch::new();
+    numpy(
+        &scratch,
+        "grey = np.random.default_rng(0).integers(0, 256, (1, 9, 13), 'u1'); np.save('w.npy', grey)
+for mode in ['L', 'P', 'RGB', 'RGBA']: Image.fromarray(grey[0]).convert(mode).save(f'{mode}.bmp')",
+    );
+    for mode in ["L", "P", "RGB", "RGBA"] {
+        scratch.ok(&format!("convert {mode}.bmp {mode}.npy"));
+        assert_eq!(scratch.bytes(&format!("{mode}.npy"))[128..], scratch.bytes("w.npy")[128..], "{mode}");
+        let bytes = scratch.bytes(&format!("{mode}.bmp"));
+        scratch.write("cut.bmp", &bytes[..bytes.len() - 9]);
+        scratch.refuses("info cut.bmp", &["cut off"]);
+    }
+}
+
+#[test]
+fn an_array_with_time_last_is_refused_and_wide_frames_can_be_had() {
+    let scratch = Scratch::new();
+    numpy(&scratch, "a = np.zeros((32, 40, 200), 'u2'); np.savez('last.npz', a); np.save('wide.npy', a[..., None])");
+    scratch.refuses("info last.npz", &["last axis", "moveaxis"]);
+    scratch.ok("convert wide.npy ours.npy");
+    assert_eq!(scratch.json("info ours.npy --json")["width"], 200);
+    assert_eq!(numpy(&scratch, "print(np.load('ours.npy').shape)").trim(), "(32, 40, 200)");
+}
+
+#[test]
+fn a_stored_npz_must_match_its_checksum() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --frames 90");
+    numpy(&scratch, "np.savez('w.npz', w)");
+    assert_eq!(features(&scratch, "w.npz"), features(&scratch, "w.npy"));
+    let mut bytes = scratch.bytes("w.npz");
+    bytes[5_000_000] ^= 1;
+    scratch.write("w.npz", bytes);
+    for command in ["analyze w.npz --out out", "features w.npz --range 500 4000 --threads 4", "convert w.npz back.npy"]
+    {
+        scratch.refuses(command, &["checksum"]);
     }
 }
 

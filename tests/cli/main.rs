@@ -5,16 +5,20 @@ mod calibration;
 mod errors;
 mod folders;
 mod formats;
+mod missing_frames;
 mod outputs;
 mod results;
+mod recipes;
 mod sensor_faults;
 #[path = "../support.rs"]
 mod support;
 mod tables;
 mod teaching;
+mod tiff;
 mod tracking;
 mod training;
 mod verdicts;
+mod video;
 mod watch;
 
 use std::sync::LazyLock;

@@ -2,6 +2,7 @@
 //! in `../shared`, or wherever `WELDSCOPE_SHARED` points. Without that folder they are skipped, and say so.
 #![cfg(unix)]
 
+mod awkward_files;
 mod oracle;
 mod recordings;
 #[path = "../support.rs"]

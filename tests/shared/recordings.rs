@@ -47,6 +47,14 @@ fn real_rates_come_from_timestamps_and_temperatures_from_the_calibration() {
 }
 
 #[test]
+fn a_dji_jpeg_gives_its_counts_and_not_its_preview() {
+    let Some(scratch) = scratch() else { return };
+    scratch.ok(&format!("convert {FOLDER}/highspeed/DJI_0001_R.JPG r.npy"));
+    let found = scratch.python(["-c", "import numpy as np; a = np.load('r.npy'); print(*a.shape, a.min(), a.max())"]);
+    assert_eq!(found.trim(), "1 512 640 19112 20364");
+}
+
+#[test]
 fn a_real_camera_without_a_weld_shows_no_spatter() {
     let Some(scratch) = scratch() else { return };
     let file = format!("{FOLDER}/ptw/PyradiSampleMWIR.ptw");
