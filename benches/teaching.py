@@ -22,9 +22,9 @@ def verdicts(welds: Path, seed: int, draws: int = DRAWS) -> tuple[dict[str, Coun
     faulty = {row["weld"] for row in labels if float(row["incomplete_penetration"]) > 0}
     files = {row["weld"]: welds / "features" / f"{row['weld']}.csv" for row in labels}
     draw, counts = random.Random(seed), defaultdict[str, Counter[str]](Counter)
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "taught")
-        for _ in range(draws):
+    for _ in range(draws):
+        with tempfile.TemporaryDirectory() as folder:
+            model = Path(folder, "taught")
             taught = draw.sample(sorted(files.keys() - faulty), 10)
             weldscope("teach", *(files[weld] for weld in taught), "--out", model)
             weldscope(

@@ -7,8 +7,8 @@ mod folders;
 mod formats;
 mod missing_frames;
 mod outputs;
-mod results;
 mod recipes;
+mod results;
 mod sensor_faults;
 #[path = "../support.rs"]
 mod support;

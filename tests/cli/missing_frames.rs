@@ -32,5 +32,22 @@ Path('numbered.ptw').write_bytes(ptw(np.stack([frame] * len(kept)), kept, None))
     }
     assert_eq!(scratch.json("info numbered.ptw --json")["gaps"], gaps);
     assert!(scratch.ok("info 150.seq").contains("1 missing after frame 149"));
-    assert!(scratch.analyze("150.ptw --fps 150").to_string().contains("8 frames"));
+    let said = scratch.analyze("150.ptw --fps 150").to_string();
+    assert!(said.contains("lacks 1 frame after frame 149, and at least 8 in all"), "{said}");
+}
+
+#[test]
+fn a_weld_whose_fault_is_missing_does_not_pass_even_after_it_is_converted() {
+    let scratch = Scratch::new();
+    scratch.ok("simulate w.npy --scene faulty --frames 700");
+    numpy(
+        &scratch,
+        "kept = [*range(290), *range(600, 700)]; Path('holed.ptw').write_bytes(ptw(np.load('w.npy')[kept], kept, 150))",
+    );
+    scratch.judges("holed.ptw --model builtin --fps 150", "none", "lacks 310 frames after frame 289");
+    scratch.write("table.csv", scratch.ok("features holed.ptw"));
+    scratch.judges("table.csv --model builtin", "none", "gaps");
+    scratch.ok("convert holed.ptw plain.npy");
+    scratch.judges("plain.npy --model builtin", "none", "repeats its frames between frames 290 and 353");
+    assert!(scratch.run("convert holed.ptw -").stdout == scratch.bytes("plain.npy")[128..]);
 }

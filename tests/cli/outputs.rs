@@ -57,7 +57,7 @@ fn convert_warns_of_missing_frames_whether_it_saves_or_streams() {
     scratch.write("cut.npy", &scratch.bytes("w.npy")[..6000]);
     for out in ["copy.npy", "-"] {
         let said = scratch.run(&format!("convert cut.npy {out}")).stderr;
-        assert!(String::from_utf8_lossy(&said).contains("at least 3 frames are missing"));
+        assert!(String::from_utf8_lossy(&said).contains("at least 3 frames missing"));
     }
 }
 

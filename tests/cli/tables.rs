@@ -2,7 +2,7 @@ use crate::SIMULATED;
 use crate::support::{Scratch, features_csv};
 
 fn clean() -> String {
-    features_csv(&SIMULATED[0][..300])
+    features_csv(&[&SIMULATED[0][..290], &SIMULATED[0][..10]].concat())
 }
 
 #[test]

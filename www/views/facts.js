@@ -59,7 +59,7 @@ export function modelFacts({ model }) {
         ]
       : []),
     "Features do not identify a rig. Through another lens or filter, a faulty weld can look sound and in range.",
-    `It judges ${model.window} frames at a time, and a defect counts only where four nearby windows are flagged, or three clearly. Shorter or smaller faults can pass.`,
+    `It judges ${model.window} frames at a time, and a defect counts only where four nearby windows are flagged, or three clearly. Weaker signs make a weld borderline, and a fault that gives none can pass.`,
     "It is a screening aid, and does not replace the inspection that a weld's procedure requires.",
   ];
   return html(

@@ -16,7 +16,7 @@ pub enum Error {
     #[error("this is text, but not a matrix of pixel values")]
     NotAMatrix,
     /// The file is a video, which the caller must decode.
-    #[error("this is a video, which only the command line reads, through ffmpeg")]
+    #[error("this is a video, which is read only from a path, through ffmpeg, as the command line does")]
     Video,
     /// The format is known, but the file contradicts it.
     #[error("the {} file is damaged: {cause}", format.name())]

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use weldscope::{Misfit, Options, Result, Simulation, jobs};
+use weldscope::{Gap, Misfit, Options, Result, Simulation, jobs};
 
 use crate::args::{Convert, Info, Simulate};
 use crate::terminal;
@@ -18,12 +18,13 @@ pub fn convert(args: &Convert) -> Result<()> {
     } else {
         jobs::convert(&args.input, &args.out, &Options { progress: terminal::progress(), ..options }).run()?
     };
-    let (name, missing) = (args.input.display(), info.missing_frames);
+    let name = args.input.display();
     if info.false_colour {
         terminal::message(&format!("warning: {name}: {}", Misfit::FalseColour));
     }
-    if missing > 0 {
-        terminal::message(&format!("warning: {name} was cut off: at least {missing} frames are missing"));
+    if let Some(gap) = Gap::of(&info) {
+        let filled = if info.gaps.is_empty() { "" } else { " The frame before each hole is repeated over it." };
+        terminal::message(&format!("warning: {name}: {gap}{filled}"));
     }
     Ok(())
 }

@@ -53,6 +53,7 @@ pub fn run(args: &args::Watch) -> Result<Exit> {
         _ = on_signal.send(Stop::Signal);
         // The summary cannot be written if nobody reads it.
         std::thread::sleep(PATIENCE);
+        weldscope::output::abandon_unfinished();
         std::process::exit(Exit::Error as i32);
     })
     .map_err(io::Error::other)?;

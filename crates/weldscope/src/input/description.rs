@@ -1,5 +1,5 @@
 use serde::Serialize;
-use weldscope_frames::Planck;
+use weldscope_frames::{Hole, Info, Planck};
 
 use super::{Misfits, Simulation, SourceTag};
 use crate::words::{as_optional_text, as_text};
@@ -57,7 +57,14 @@ pub struct DetectionFacts {
 pub enum Gap {
     /// The recording lacks at least this many.
     MissingFrames(u64),
-    /// The recording behind a table was cut off.
+    /// The recording's times or names show holes between its frames.
+    Holes {
+        /// The first of them.
+        first: Hole,
+        /// The least number of frames that the recording lacks in all.
+        missing: u64,
+    },
+    /// The recording behind a table was cut off, or had holes.
     TableOfCutOff,
     /// A table has fewer rows than its recording had frames.
     MissingRows {
@@ -73,6 +80,17 @@ pub enum Gap {
         /// The number after it.
         to: f64,
     },
+}
+
+impl Gap {
+    /// What a recording lacks, if anything.
+    pub fn of(info: &Info) -> Option<Self> {
+        match (info.gaps.first(), info.missing_frames) {
+            (Some(&first), missing) => Some(Self::Holes { first, missing }),
+            (None, 0) => None,
+            (None, missing) => Some(Self::MissingFrames(missing)),
+        }
+    }
 }
 
 impl Input {

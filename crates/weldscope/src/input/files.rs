@@ -8,7 +8,7 @@ use weldscope_classify::Model;
 use weldscope_frames::{Member, Recording, Size, Source};
 
 use super::own_files::OwnFile;
-use super::unpacked::{Unpacked, UnpackedOnce};
+use super::unpacked::{Edition, Unpacked, UnpackedOnce};
 use super::{Content, InputSource, folder, video};
 use crate::error::{About, Error, Result};
 
@@ -100,17 +100,19 @@ struct OnDisk {
 
 impl Content for OnDisk {
     fn recording(&self, raw_size: Option<Size>) -> Result<Recording> {
+        let edition = Edition::of(&self.path)?;
         let mut recording = self.recording_for_one_pass(raw_size)?;
         if recording.is_sequential()
             && let Some(unpacked) = Unpacked::of(&mut recording)?
         {
-            return self.unpacked.keep(unpacked);
+            return self.unpacked.keep(edition, unpacked);
         }
         Ok(recording)
     }
 
     fn recording_for_one_pass(&self, raw_size: Option<Size>) -> Result<Recording> {
-        if let Some(unpacked) = self.unpacked.recall() {
+        let edition = Edition::of(&self.path)?;
+        if let Some(unpacked) = self.unpacked.recall(edition) {
             return unpacked.recording();
         }
         if self.path.is_dir() {
@@ -118,7 +120,9 @@ impl Content for OnDisk {
         }
         regular_file_length(&self.path)?;
         match source(&self.path)?.recording(raw_size) {
-            Err(Error::Frames(weldscope_frames::Error::Video)) => self.unpacked.keep(video::decode(&self.path)?),
+            Err(Error::Frames(weldscope_frames::Error::Video)) => {
+                self.unpacked.keep(edition, video::decode(&self.path)?)
+            }
             opened => opened,
         }
     }
@@ -168,6 +172,18 @@ impl From<&Path> for InputSource {
 
 impl From<String> for InputSource {
     fn from(path: String) -> Self {
+        PathBuf::from(path).into()
+    }
+}
+
+impl From<&String> for InputSource {
+    fn from(path: &String) -> Self {
+        PathBuf::from(path).into()
+    }
+}
+
+impl From<&&str> for InputSource {
+    fn from(path: &&str) -> Self {
         PathBuf::from(path).into()
     }
 }

@@ -21,6 +21,6 @@ pub use description::{DetectionFacts, Gap, Input};
 pub use features_table::read_features;
 pub use misfit::{Misfit, Misfits};
 pub use simulation::{Scene, Simulation};
-pub(crate) use source::paths_of;
 pub use source::{Content, InputSource, Opened};
+pub(crate) use source::{from_root, paths_of};
 pub use source_tag::SourceTag;

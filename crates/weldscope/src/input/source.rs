@@ -41,7 +41,8 @@ pub trait Content: Send + Sync {
     }
 }
 
-/// Where an input comes from. It holds nothing open, so a job can take thousands, and open each as often as it needs.
+/// Where an input comes from. A job can take thousands, and opens each anew as often as it needs. Only the frames of a
+/// video or a compressed array are kept, in a temporary file, until it is dropped or its own file changes.
 ///
 /// A path and a [`Simulation`] convert into one.
 #[derive(Clone)]
@@ -142,9 +143,13 @@ impl InputSource {
     }
 }
 
-/// The paths of those inputs that have one.
+/// The paths of those inputs that have one, from the root, since the working folder may change before results are saved.
 pub(crate) fn paths_of<'a>(inputs: impl IntoIterator<Item = &'a InputSource>) -> Vec<PathBuf> {
-    inputs.into_iter().filter_map(InputSource::path).map(PathBuf::from).collect()
+    inputs.into_iter().filter_map(InputSource::path).map(from_root).collect()
+}
+
+pub(crate) fn from_root(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
 fn is_table(error: &Error) -> bool {

@@ -1,12 +1,15 @@
 //! Frames that can be decoded only in order go into a temporary file, since a job reads them several times, in any order.
 
-use std::fs::File;
-use std::io::{Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use weldscope_frames::{Info, Recording, Source};
 
+use super::files::source_of;
 use crate::error::Result;
 
 /// The most that one compressed array, and that all kept recordings but the latest, take of the temporary folder.
@@ -25,9 +28,8 @@ pub(super) struct Unpacked {
 
 impl Unpacked {
     /// Of a file that has just been written.
-    pub fn new(mut file: File, info: Info) -> Result<Self> {
-        let length = file.stream_position()?;
-        Ok(Self { frames: Source::new(file, length), info })
+    pub fn new(file: File, info: Info) -> Result<Self> {
+        Ok(Self { frames: source_of(file)?, info })
     }
 
     /// There is none if the frames are too many, or the disk is full. They are then decoded anew in each pass.
@@ -57,23 +59,46 @@ pub(super) struct UnpackedOnce {
     owner: u64,
 }
 
-fn kept() -> MutexGuard<'static, Vec<(u64, Unpacked)>> {
-    static KEPT: Mutex<Vec<(u64, Unpacked)>> = Mutex::new(Vec::new());
+/// Tells a file from one that has since been saved under its name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Edition {
+    bytes: u64,
+    modified: SystemTime,
+}
+
+impl Edition {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(path)?;
+        Ok(Self { bytes: metadata.len(), modified: metadata.modified()? })
+    }
+}
+
+struct Kept {
+    owner: u64,
+    edition: Edition,
+    unpacked: Unpacked,
+}
+
+fn kept() -> MutexGuard<'static, Vec<Kept>> {
+    static KEPT: Mutex<Vec<Kept>> = Mutex::new(Vec::new());
     KEPT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl UnpackedOnce {
-    pub fn recall(&self) -> Option<Unpacked> {
-        kept().iter().find(|(owner, _)| *owner == self.owner).map(|(_, unpacked)| unpacked.clone())
+    /// Forgets what was unpacked from another edition.
+    pub fn recall(&self, edition: Edition) -> Option<Unpacked> {
+        let mut kept = kept();
+        kept.retain(|other| other.owner != self.owner || other.edition == edition);
+        kept.iter().find(|other| other.owner == self.owner).map(|own| own.unpacked.clone())
     }
 
     /// The latest stays in any case, and the earliest as long as there is room, since they come round again first.
-    pub fn keep(&self, unpacked: Unpacked) -> Result<Recording> {
+    pub fn keep(&self, edition: Edition, unpacked: Unpacked) -> Result<Recording> {
         let mut kept = kept();
-        if kept.len() > MOST_KEPT || kept.iter().map(|(_, other)| other.frames.size()).sum::<u64>() > MOST_BYTES {
+        if kept.len() > MOST_KEPT || kept.iter().map(|other| other.unpacked.frames.size()).sum::<u64>() > MOST_BYTES {
             kept.pop();
         }
-        kept.push((self.owner, unpacked.clone()));
+        kept.push(Kept { owner: self.owner, edition, unpacked: unpacked.clone() });
         unpacked.recording()
     }
 }
@@ -87,6 +112,6 @@ impl Default for UnpackedOnce {
 
 impl Drop for UnpackedOnce {
     fn drop(&mut self) {
-        kept().retain(|(owner, _)| *owner != self.owner);
+        kept().retain(|other| other.owner != self.owner);
     }
 }

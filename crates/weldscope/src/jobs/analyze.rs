@@ -1,7 +1,5 @@
-use std::path::PathBuf;
-
 use crate::error::{About, Result};
-use crate::input::{InputSource, paths_of};
+use crate::input::{InputSource, from_root, paths_of};
 use crate::measure::{Backend, Filmed, Measurement, Measurer, Sightings};
 use crate::output::key_frames::telling_frames;
 use crate::output::{KeyFrame, Picture, Results, Run, UsedSetup};
@@ -53,7 +51,7 @@ pub async fn judge(measurement: &mut Measurement, judge: &Judge, options: &Optio
         let mut settings = extraction.planner().settings().clone();
         settings.mm_per_pixel = analysis.track_units().mm_per_pixel;
         let findings = extraction.planner().findings().cloned();
-        setup = Some(UsedSetup { settings, findings, file: options.setup.path().map(PathBuf::from) });
+        setup = Some(UsedSetup { settings, findings, file: options.setup.path().map(from_root) });
     }
     let run = Run::new(&analysis, judge, options);
     Ok(Results { analysis, sightings: Sightings::default(), setup, key_frames, run, inputs: Vec::new() })

@@ -50,18 +50,18 @@ pub fn analyze_into<'a>(
 /// `each` hears of every input as it ends. One that fails does not stop the others.
 pub fn analyze_all<'a>(
     inputs: impl IntoIterator<Item = impl Into<InputSource>>,
-    out: &'a Path,
+    out: impl Into<PathBuf>,
     judge: &'a Judge,
     options: &'a Options,
     mut each: impl FnMut(Result<Written>) + 'a,
 ) -> Job<'a, Option<Unlisted>> {
-    let inputs = sources(inputs, options);
+    let (inputs, out) = (sources(inputs, options), out.into());
     Job::new(&options.progress, async move {
         let paths = at_risk(paths_of(&inputs));
         let mut backend = Backend::open(options.backend).await?;
         let measurer = Measurer::new(options, judge.rig(), &inputs, &mut backend)?;
         let mut writer =
-            Writer { measurer, judge, options, out: OutFolder::new(out, &paths), inputs: &paths, is_batch: true };
+            Writer { measurer, judge, options, out: OutFolder::new(&out, &paths), inputs: &paths, is_batch: true };
         for (index, (input, folder)) in inputs.iter().zip(folder_names(&inputs)).enumerate() {
             options.progress.begin_part(index, inputs.len());
             each(writer.write(input, out.join(folder)).await);

@@ -12,21 +12,34 @@ use crate::setup::Options;
 const BYTES_A_THREAD: usize = 512 << 10;
 /// What goes into a stream at once: little, so that its reader starts soon.
 const STREAMED_BYTES: usize = 256 << 10;
+/// The most frames of one hole that are filled: a window's length, which no check overlooks.
+const LONGEST_FILLING: u64 = 64;
 
-/// Saves a recording's values as a NumPy array of frames x rows x columns, and gives what it held.
+/// Plain frames have no times. So the frame before a hole is repeated over it, or the hole could not be seen again.
+fn repeats_of(frame: usize, info: &Info) -> usize {
+    let hole = info.gaps.binary_search_by_key(&frame, |hole| hole.after_frame);
+    hole.map_or(0, |at| info.gaps[at].missing.min(LONGEST_FILLING) as usize)
+}
+
+/// Saves a recording's values as a NumPy array of frames x rows x columns, and gives what it held. Where frames are
+/// missing between two others, the earlier is repeated in their place, up to 64 times.
 pub fn convert<'a>(input: impl Into<InputSource>, out: impl Into<PathBuf>, options: &'a Options) -> Job<'a, Info> {
     let (input, out) = (input.into(), out.into());
     Job::new(&options.progress, async move {
-        let inputs = paths_of([&input]);
+        let mut inputs = paths_of([&input]);
+        inputs.extend(options.setup.path().map(PathBuf::from));
         ensure_not_an_input(&out, &inputs).and_then(|()| check_numpy_name(&out)).about(out.display())?;
         let mut recording = input.recording_for_one_pass(options.raw_size)?;
         let info = recording.info().clone();
         let mut file = PendingFile::new(&out, &inputs)?;
-        file.write(&npy_header(info.frames, info.size, info.sample))?;
+        let repeats: usize = info.gaps.iter().map(|hole| repeats_of(hole.after_frame, &info)).sum();
+        file.write(&npy_header(info.frames + repeats, info.size, info.sample))?;
         let batch_bytes = BYTES_A_THREAD.max(2 * info.size.pixels()) * rayon::current_num_threads();
         let mut batch = recording.batch_from(0, batch_bytes);
         while !batch.is_empty() {
-            recording.stored(batch.clone()).await.about(&input)?.try_for_each(|frame| file.write(frame))?;
+            for (index, frame) in batch.clone().zip(recording.stored(batch.clone()).await.about(&input)?) {
+                (0..=repeats_of(index, &info)).try_for_each(|_| file.write(frame))?;
+            }
             options.progress.pause(input.name(), batch.end as f64 / info.frames as f64).await;
             batch = recording.batch_from(batch.end, batch_bytes);
         }
@@ -46,7 +59,8 @@ fn check_numpy_name(path: &Path) -> Result<()> {
     }
 }
 
-/// Hands a recording to `write` as raw little-endian 16-bit frames, as a camera would, and gives what it held.
+/// Hands a recording to `write` as raw little-endian 16-bit frames, as a camera would, and gives what it held. Holes are
+/// filled as by [`convert`].
 pub fn stream_counts<'a>(
     input: impl Into<InputSource>,
     options: &'a Options,
@@ -55,14 +69,21 @@ pub fn stream_counts<'a>(
     let input = input.into();
     Job::new(&options.progress, async move {
         let mut recording = input.recording_for_one_pass(options.raw_size)?;
+        let info = recording.info().clone();
         let mut batch = recording.batch_from(0, STREAMED_BYTES);
         while !batch.is_empty() {
-            let frames = recording.frames(batch.clone()).await.about(&input)?;
-            write(bytemuck::cast_slice(&little_endian_values(frames).about(&input)?))?;
-            options.progress.pause(input.name(), batch.end as f64 / recording.info().frames as f64).await;
+            let values = little_endian_values(recording.frames(batch.clone()).await.about(&input)?).about(&input)?;
+            if info.gaps.is_empty() {
+                write(bytemuck::cast_slice(&values))?;
+            } else {
+                for (index, frame) in batch.clone().zip(values.chunks(info.size.pixels())) {
+                    (0..=repeats_of(index, &info)).try_for_each(|_| write(bytemuck::cast_slice(frame)))?;
+                }
+            }
+            options.progress.pause(input.name(), batch.end as f64 / info.frames as f64).await;
             batch = recording.batch_from(batch.end, STREAMED_BYTES);
         }
-        Ok(recording.info().clone())
+        Ok(info)
     })
 }
 

@@ -4,18 +4,16 @@
 //! ```
 //! use weldscope::{Judge, Options, Scene, Simulation, Step, jobs};
 //!
-//! # pollster::block_on(async {
 //! let (judge, options) = (Judge::open("builtin")?, Options::default());
 //! let mut job = jobs::analyze(Simulation::new(Scene::Sound), &judge, &options);
 //! let results = loop {
-//!     match job.step().await? {
+//!     match job.run_step()? {
 //!         Step::Working(share) => println!("{:.0}%", 100.0 * share),
 //!         Step::Done(results) => break results,
 //!     }
 //! };
 //! assert_eq!(results.verdict(), weldscope::Verdict::Pass);
 //! # Ok::<(), weldscope::Error>(())
-//! # }).unwrap();
 //! ```
 
 mod analyze;

@@ -1,7 +1,5 @@
-use std::path::PathBuf;
-
 use super::sources;
-use crate::input::{InputSource, paths_of};
+use crate::input::{InputSource, from_root, paths_of};
 use crate::learn::{Teaching, Welds};
 use crate::progress::Job;
 use crate::setup::Options;
@@ -17,7 +15,7 @@ pub fn teach<'a>(
     Job::new(&options.progress, async move {
         let Welds { assumed, measured } = Welds::read(&inputs, None, options).await?;
         let mut files = paths_of(&inputs);
-        files.extend(options.setup.path().map(PathBuf::from));
+        files.extend(options.setup.path().map(from_root));
         Ok(Teaching { inputs: files, ..Teaching::new(&measured, &assumed, window)? })
     })
 }

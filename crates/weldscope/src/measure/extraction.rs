@@ -123,7 +123,7 @@ impl Extraction {
                 false_colour: info.false_colour,
                 ..SourceTag::new(settings, info.size)
             }),
-            incomplete: cut_off.then_some(Gap::MissingFrames(info.missing_frames)),
+            incomplete: Gap::of(info),
             detection: plan.map(|plan| DetectionFacts {
                 backend: detector.backend(),
                 adapter: detector.adapter(),

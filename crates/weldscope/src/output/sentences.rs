@@ -77,12 +77,19 @@ impl Display for Misfits {
 
 impl Display for Gap {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let frames = |count: u64| counted(count.try_into().unwrap_or(usize::MAX), "frame");
         match *self {
             Self::MissingFrames(missing) => {
-                let missing = counted(missing.try_into().unwrap_or(usize::MAX), "frame");
-                write!(f, "The recording was cut off or has gaps, with at least {missing} missing.")
+                write!(f, "The recording was cut off or has gaps, with at least {} missing.", frames(missing))
             }
-            Self::TableOfCutOff => f.write_str("The recording behind these features was cut off."),
+            Self::Holes { first, missing } => {
+                write!(f, "The recording lacks {} after frame {}", frames(first.missing), first.after_frame)?;
+                if missing > first.missing {
+                    write!(f, ", and at least {missing} in all")?;
+                }
+                f.write_str(".")
+            }
+            Self::TableOfCutOff => f.write_str("The recording behind these features was cut off or had gaps."),
             Self::MissingRows { rows, frames } => write!(f, "The table has {rows} of its recording's {frames} frames."),
             Self::SkippedRows { from, to } => {
                 write!(f, "Frames are missing from the table: frame {to} follows frame {from}.")

@@ -50,6 +50,20 @@ fn results_are_the_same_whether_they_are_held_or_streamed() {
 }
 
 #[test]
+fn an_input_that_is_used_again_is_read_again_if_its_file_has_changed() {
+    let folder = Folder::new();
+    let compressed = fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released/weld-2.npz")).unwrap();
+    fs::write(folder.path("weld"), compressed).unwrap();
+    let input = InputSource::from(folder.path("weld"));
+    let frames = || input.recording(None).map(|recording| recording.info().frames);
+    assert_ne!(frames().unwrap(), 500);
+    folder.save("weld", small(Scene::Sound, 1));
+    assert_eq!(frames().unwrap(), 500);
+    fs::remove_file(folder.path("weld")).unwrap();
+    assert!(frames().is_err());
+}
+
+#[test]
 fn each_reason_has_its_code() {
     let (input, weld) = weldscope::features(on_rig(Scene::Sound), &Rig::PUBLISHED, &Options::default()).unwrap();
     let dark = |frames: usize| [&weld[..300], &vec![Default::default(); frames], &weld[300..]].concat();
