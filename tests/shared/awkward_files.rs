@@ -12,10 +12,14 @@ const CAUSES: [(&str, &str); 4] = [
     ("with_a_dark_frame", "dark.tif"),
 ];
 
+/// `convert` fills holes with repeats, which are left out here.
 const COMPARE: &str = "import json, numpy as np
 for name, facts in json.load(open('in/expected.json')).items():
     if 'frames' in facts and name != 'with_a_dark_frame':
-        assert np.array_equal(np.load(f'back/{name}.npy'), np.load('in/' + facts['frames'])), name";
+        back = np.load(f'back/{name}.npy')
+        if facts['missing']:
+            back = back[[True, *(np.diff(back, axis=0).any(axis=(1, 2)))]]
+        assert np.array_equal(back, np.load('in/' + facts['frames'])), name";
 
 #[test]
 fn each_is_read_rightly_or_refused_with_its_cause() {
