@@ -124,7 +124,7 @@ fn a_recording_that_was_cut_off_gives_its_whole_frames() {
     assert_eq!([&info["frames"], &info["missing_frames"]], [10, 2]);
     for out in ["copy.npy", "-"] {
         let said = scratch.run(&format!("convert all/png {out}")).stderr;
-        assert!(String::from_utf8_lossy(&said).contains("2 frames are missing"), "{out}");
+        assert!(String::from_utf8_lossy(&said).contains("at least 2 in all"), "{out}");
     }
     scratch.write("all/optris/4.csv", "1,2,3\n4,5,6\n");
     scratch.refuses("features all/optris", &["all/optris", "4.csv", "3x2"]);

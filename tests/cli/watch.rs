@@ -96,7 +96,9 @@ fn it_is_never_silently_blind() {
     assert_eq!(told(WATCH, &FRAMES[..50 * FRAME]), "alarm:unjudged flash summary:none");
 
     let blank = vec![0; 80 * FRAME];
-    assert_eq!(told(WATCH, &[sound, &blank].concat()), "weld_start alarm:frozen weld_end:pass summary:none");
+    let goes_black = told(WATCH, &[sound, &blank].concat());
+    assert_eq!(goes_black, "weld_start alarm:frozen alarm:unjudged weld_end:none summary:none");
+    assert_eq!(told(WATCH, &[sound, dark, &blank].concat()), "weld_start alarm:frozen weld_end:pass summary:none");
     let early =
         [&FRAMES[..40 * FRAME], &FRAMES[39 * FRAME..40 * FRAME].repeat(16), &sound[40 * FRAME..], dark].concat();
     assert_eq!(told(WATCH, &early), "alarm:frozen clear:frozen weld_start alarm:unjudged weld_end:none summary:none");

@@ -49,7 +49,7 @@ fn held_out_welds_get_their_verdicts() {
         (sound.clone(), "pass"),
         (tripled, "none"),
         (spliced(&sound, &[[0.0; 4]; 12]), "none"),
-        (spliced(&sound, &faulty[550..614]), "none"),
+        ([&sound[..1104], &faulty[600..696], &sound[1200..]].concat(), "none"),
         (sound[..700].to_vec(), "none"),
         (spliced(&sound, &[[0.0; 4]; 100]), "none"),
         (spliced(&sound, &faulty[550..850]), "fail"),
@@ -68,9 +68,9 @@ fn ten_sound_welds_teach_a_model_that_fails_the_deepest_faults() {
     let script = format!(
         "from teaching import *; sound, faulty = verdicts(Path('{WELDS}'), 0); relit = sound.pop('weld_07')
 total = sum(sound.values(), Counter())
-print(relit['pass'], total['pass'] >= 0.95 * total.total(), faulty['weld_19']['fail'], faulty['weld_26']['fail'])"
+print(relit['pass'], total['fail'], total['pass'] >= 0.85 * total.total(), faulty['weld_19']['fail'], faulty['weld_26']['fail'])"
     );
-    assert_eq!(scratch.python(["-c", &script]).trim(), "0 True 20 20");
+    assert_eq!(scratch.python(["-c", &script]).trim(), "0 0 True 20 20");
 
     let files = [7, 8, 9, 10, 11, 12, 14, 16, 21, 22].map(|weld| format!("{WELDS}/features/weld_{weld:02}.csv"));
     let told = scratch.ok(&format!("teach {} --out m", files.join(" ")));

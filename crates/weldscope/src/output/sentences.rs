@@ -287,7 +287,7 @@ impl Note {
             }
             Self::StuckPixels(stuck) => format!("{} repaired from the pixels nearby.", counted(*stuck, "stuck pixel")),
             Self::Telemetry(rows) => {
-                format!("Left out as the camera's own data: {} of each frame.", counted(*rows, "row"))
+                format!("Left out as a border or the camera's own data: {} of each frame.", counted(*rows, "row"))
             }
             Self::Damaged { count, first_frame } => {
                 format!("Not judged, as damaged: {}, from frame {first_frame} on.", counted(*count, "frame"))
