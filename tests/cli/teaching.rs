@@ -57,3 +57,14 @@ fn what_cannot_teach_is_named_and_an_odd_weld_is_pointed_out() {
     scratch.write("gap.csv", features_csv(&spliced(&SIMULATED[0], &[[0.0; 4]; 20])));
     scratch.judges("gap.csv --model m", "none", "dropout");
 }
+
+#[test]
+fn a_taught_model_of_version_3_still_judges_as_it_did() {
+    let scratch = Scratch::new();
+    scratch.write("m", include_bytes!("../released/taught-3.safetensors"));
+    scratch.write("w.csv", features_csv(&SIMULATED[0][..500]));
+    let summary = scratch.analyze("w.csv --model m");
+    assert_eq!([&summary["verdict"], &summary["model"]["checksum"]], ["pass", "3bcbad81"]);
+    scratch.write("w.csv", features_csv(&SIMULATED[0][..300]));
+    scratch.judges("w.csv --model m", "none", "had 368 or more");
+}

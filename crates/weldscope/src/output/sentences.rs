@@ -234,7 +234,7 @@ impl Display for Finding {
                 for (defect, caught_from_mm) in checked {
                     match caught_from_mm {
                         Some(mm) => {
-                            write!(f, " On held-out welds it always caught {} of {mm} mm or more.", spoken(defect))?
+                            write!(f, " On held-out welds it always caught {} of {mm} mm or more.", spoken(defect))?;
                         }
                         None => write!(f, " No size of {} is known that it always catches.", spoken(defect))?,
                     }
