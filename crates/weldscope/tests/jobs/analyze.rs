@@ -141,7 +141,7 @@ fn a_batch_shares_a_calibration_and_goes_on_past_a_bad_input() {
     ];
     let mut were_written = Vec::new();
     let each = |outcome: weldscope::Result<_>| were_written.push(outcome.is_ok());
-    jobs::analyze_all(&inputs, &folder.path("out"), &builtin(), &Options::default(), each).run().unwrap();
+    jobs::analyze_all(&inputs, folder.path("out"), &builtin(), &Options::default(), each).run().unwrap();
     assert_eq!(were_written, [true, false, true]);
     assert_eq!(folder.list("out"), ["a", "b", "index.html", "summary.csv"]);
     assert_eq!(folder.read("out/a/setup.toml"), folder.read("out/b/setup.toml"));
