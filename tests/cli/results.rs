@@ -132,6 +132,16 @@ fn the_lists_follow_every_run() {
 }
 
 #[test]
+fn a_fail_is_kept_when_its_file_is_saved_over() {
+    let scratch = Scratch::new();
+    for content in [faulty(), faulty(), sound(), sound()] {
+        scratch.write("current.csv", content);
+        analyze(&scratch, "current.csv");
+    }
+    assert_eq!(listed(&scratch), ["current-earlier fail", "current pass"]);
+}
+
+#[test]
 fn long_lists_are_true_when_a_batch_ends() {
     let scratch = Scratch::new();
     let short = features_csv(&SIMULATED[0][..3]);

@@ -47,6 +47,11 @@ fn a_sustained_fault_fails_and_a_shorter_one_is_borderline() {
 #[test]
 fn a_table_shows_a_frozen_camera_and_the_damage_of_its_recording() {
     with(&spliced(&SIMULATED[0], &[SIMULATED[0][500]; 100])).judges("w.csv --model builtin", "none", "repeats");
+    with(&spliced(&SIMULATED[0], &SIMULATED[0][500..508].repeat(12))).judges(
+        "w.csv --model builtin",
+        "none",
+        "repeats",
+    );
 
     let scratch = Scratch::new();
     scratch.ok("simulate w.npy --frames 300");

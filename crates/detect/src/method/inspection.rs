@@ -26,6 +26,8 @@ pub struct Inspection {
     pub is_damaged: bool,
     /// Whether it shows no noise, so that nothing tells it from a repeat.
     pub is_flat: bool,
+    /// Whether most of it shows noise, so that no other frame is like it by chance.
+    pub is_grainy: bool,
     /// Equal for equal pictures, and all but never for two that a sensor took.
     pub fingerprint: u64,
 }
@@ -44,6 +46,8 @@ pub(crate) struct Inspector {
     pub probes: Vec<Probe>,
     /// The step between pixels, in counts, that noise does not give.
     pub jump: u16,
+    /// Whether every picture shows noise, so that a frame without any is none.
+    pub is_flat_damaged: bool,
 }
 
 impl Inspector {
@@ -55,8 +59,8 @@ impl Inspector {
     }
 
     pub fn inspect(&self, frame: Frame<'_>) -> Inspection {
-        let first = self.probes.first().map_or(0, |probe| frame.count(probe.index as usize));
-        let (mut sum, mut sum_of_sums, mut differences) = (0u64, 0u64, 0);
+        let mut before = self.probes.first().map_or(0, |probe| frame.count(probe.index as usize));
+        let (mut sum, mut sum_of_sums, mut steps) = (0u64, 0u64, 0);
         let (mut was_odd, mut has_odd_pair) = (false, false);
         // This runs on every frame, so it has no branch.
         for probe in &self.probes {
@@ -64,19 +68,25 @@ impl Inspector {
             let is_odd = count.abs_diff(probe.usual) > self.jump;
             has_odd_pair |= was_odd & is_odd;
             was_odd = is_odd;
-            differences |= count ^ first;
+            steps += usize::from(count != before);
+            before = count;
             sum += u64::from(count);
             sum_of_sums = sum_of_sums.wrapping_add(sum);
         }
         Inspection {
-            is_damaged: has_odd_pair && self.has_damage(frame),
-            is_flat: differences == 0,
+            is_damaged: (steps == 0 && self.is_flat_damaged) || (has_odd_pair && self.has_damage(frame)),
+            is_flat: steps == 0,
+            is_grainy: 2 * steps > self.probes.len(),
             fingerprint: sum_of_sums ^ sum.rotate_right(u64::BITS / 3),
         }
     }
 
     fn has_damage(&self, frame: Frame<'_>) -> bool {
         let is_odd = |probe: &Probe| frame.count(probe.index as usize).abs_diff(probe.usual) > self.jump;
+        let odd_runs = self.probes.split(|probe| !is_odd(probe));
+        if odd_runs.into_iter().any(|probes| self.is_band(frame, probes)) {
+            return true;
+        }
         let mut looked_to = 0;
         for pair in self.probes.windows(2).filter(|pair| pair.iter().all(is_odd)) {
             if pair.iter().all(|&probe| self.is_garbage(frame, probe)) {
@@ -92,6 +102,26 @@ impl Inspector {
             }
         }
         false
+    }
+
+    /// Whether odd probes in a row span whole rows, which end sharply above and below, whatever those hold.
+    fn is_band(&self, frame: Frame<'_>, probes: &[Probe]) -> bool {
+        let width = frame.size.width();
+        let [first, .., last] = probes else { return false };
+        let (first, last) = (first.index as usize, last.index as usize);
+        // With only one edge in view, it may be a part that moves into the picture.
+        if last - first < width || first < 3 * width || last + 3 * width >= frame.words.len() {
+            return false;
+        }
+        // The band reaches past its probes by less than a row.
+        let is_sharp = |row_start: usize, outwards: isize| {
+            let is_edge = |index: usize| {
+                let rows = [index, index.wrapping_add_signed(outwards)];
+                rows.into_iter().any(|index| ends_sharply(frame, index, outwards, self.jump))
+            };
+            is_edge_nearly_everywhere(row_start, width, is_edge)
+        };
+        is_sharp(first, -(width as isize)) && is_sharp(last + 1 - width, width as isize)
     }
 
     fn is_garbage(&self, frame: Frame<'_>, probe: Probe) -> bool {
@@ -112,13 +142,16 @@ impl Inspector {
         let width = frame.size.width();
         let along = run.len().min(width);
         let is_sharp = |row_start: usize, outwards: isize| {
-            let edges = (0..EDGE_PLACES).map(|place| row_start + place * along / EDGE_PLACES);
-            let blurred = edges.filter(|&index| !ends_sharply(frame, index, outwards, self.jump));
-            // A few places may lie on something hot.
-            blurred.count() <= EDGE_PLACES / 4
+            is_edge_nearly_everywhere(row_start, along, |index| ends_sharply(frame, index, outwards, self.jump))
         };
         is_sharp(run.start, -(width as isize)) && is_sharp(run.end - along, width as isize)
     }
+}
+
+/// A few places may lie on something hot.
+fn is_edge_nearly_everywhere(start: usize, pixels: usize, is_edge: impl Fn(usize) -> bool) -> bool {
+    let places = (0..EDGE_PLACES).map(|place| start + place * pixels / EDGE_PLACES);
+    places.filter(|&index| !is_edge(index)).count() <= EDGE_PLACES / 4
 }
 
 /// The indexes of the equal words that lie in a row with one.

@@ -5,7 +5,7 @@ use weldscope_frames::{Frame, Frames, Size};
 use super::background::is_blank;
 use super::peak_noise::peak_noise;
 use super::probes::{FEW_PROBES, PROBES, probes};
-use super::{stuck, telemetry};
+use super::{range_scan, stuck, telemetry};
 use crate::method::{Filter, Inspection, Inspector, Probe, Region, Settings, StuckPixels};
 
 /// The most pixels of all samples, which are held in memory together.
@@ -32,6 +32,8 @@ pub struct NoiseProfile {
     pub(super) step: u16,
     /// The step to its neighbours, in counts, that noise and stripes do not give a pixel.
     pub(super) jump: u16,
+    /// No lower count moves the range.
+    pub(super) lowest_believable: u16,
     pub(super) stuck: StuckPixels,
     pub(super) inspector: Arc<Inspector>,
 }
@@ -105,11 +107,18 @@ impl NoiseProfile {
         let background = *counts.select_nth_unstable(PROBES / 2).1;
         let mut stuck = stuck::find(samples, jump);
         telemetry::find(samples, jump, &mut stuck);
-        Self { noise, background, step, jump, inspector: Arc::new(inspector(samples, jump, &stuck)), stuck }
+        let inspector = Arc::new(inspector(samples, jump, &stuck, settings));
+        let profile = Self { noise, background, step, jump, lowest_believable: 0, stuck, inspector };
+        Self { lowest_believable: range_scan::lowest_believable(samples, &profile), ..profile }
+    }
+
+    /// Like [`Self::jump`] along the quieter axis, which the edges of bars and stripes do not raise.
+    pub(super) fn quiet_jump(&self) -> u16 {
+        (OUTLIER_DEVIATIONS * self.noise).ceil() as u16
     }
 }
 
-fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels) -> Inspector {
+fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels, settings: &Settings) -> Inspector {
     let mut counts = Vec::new();
     let probe = |index: usize| {
         counts.clear();
@@ -118,7 +127,14 @@ fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels) -> Inspector {
     };
     // A counter in the first pixels must not hide that the picture is frozen, even if it is too short to be found.
     let places = Inspector::places(samples.size()).skip(1);
-    Inspector { probes: places.filter(|&index| !stuck.contains(index)).map(probe).collect(), jump }
+    let probes: Vec<Probe> = places.filter(|&index| !stuck.contains(index)).map(probe).collect();
+    let inspector = Inspector { probes, jump, is_flat_damaged: false };
+    // A stream may have sent only empty buffers so far.
+    let is_empty = |frame: Frame<'_>| {
+        is_blank(frame) && settings.range.is_some_and(|[lo, _]| frame.encoding.value(frame.count(0).into()) < lo)
+    };
+    let is_flat_damaged = samples.iter().all(|frame| inspector.inspect(frame).is_grainy || is_empty(frame));
+    Inspector { is_flat_damaged, ..inspector }
 }
 
 /// A trimmed mean, since a median would step by whole counts on a quiet sensor.

@@ -1,12 +1,15 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use weldscope_frames::{Frame, Supply};
+use weldscope_frames::{Frame, Frames, Supply};
 
 use super::NoiseProfile;
 use super::background::is_blank;
 use super::stuck::is_lone;
 use crate::Result;
 use crate::method::{CountRange, ends_sharply};
+
+/// The scene's floor may drift by this part of the range, which moves a zone's edge by under three grey levels.
+const DRIFT_DIVISOR: u16 = 100;
 
 /// Finds the least and the greatest count of a recording, batch by batch.
 #[derive(Clone, Debug, Default)]
@@ -32,8 +35,8 @@ impl Ends {
 }
 
 impl RangeScan {
-    /// Takes in a batch. With a noise profile, stuck pixels, telemetry, lone outlying pixels, and blank and
-    /// damaged frames are left out.
+    /// Takes in a batch. With a noise profile, stuck pixels, telemetry, lone outlying pixels, whatever is
+    /// suddenly colder than the scene, and blank and damaged frames are left out.
     pub async fn push(&mut self, mut frames: impl Supply, profile: Option<&NoiseProfile>) -> Result<()> {
         let (known, level) = (self.ends.or(profile.map(|profile| Ends::at(profile.background))), Level::new());
         let widen_worker = |ends: &mut Option<Ends>, frame: Frame<'_>| take_in(level, frame, profile, ends);
@@ -47,6 +50,17 @@ impl RangeScan {
         let Ends { lo, hi } = self.ends.unwrap_or_default();
         CountRange::between(lo, hi)
     }
+}
+
+/// The least count that belongs to the scene. A scene never turns much colder for a moment, but a damaged frame can,
+/// in more ways than can be recognised, and a floor that is too low makes a faulty weld look sound.
+pub(super) fn lowest_believable(samples: Frames<'_>, profile: &NoiseProfile) -> u16 {
+    let of_sample = |frame| take_in(Level::new(), frame, Some(profile), &mut Some(Ends::at(profile.background)));
+    let mut ends = Vec::from_iter(samples.iter().map(of_sample));
+    ends.sort_by_key(|ends| ends.lo);
+    // A few of the samples may be damaged themselves.
+    let Ends { lo, hi } = ends[ends.len() / 4];
+    lo.saturating_sub(profile.quiet_jump().max((hi - lo) / DRIFT_DIVISOR))
 }
 
 /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
@@ -86,22 +100,29 @@ fn widen<S: Simd>(simd: S, frame: Frame<'_>, profile: Option<&NoiseProfile>, end
 fn widen_by_pixel(frame: Frame<'_>, indexes: std::ops::Range<usize>, profile: Option<&NoiseProfile>, ends: &mut Ends) {
     let is_faulty = |index: usize| {
         profile.is_some_and(|profile| {
-            profile.stuck.contains(index)
+            frame.count(index) < profile.lowest_believable
+                || profile.stuck.contains(index)
                 || is_lone(&profile.stuck, frame, index, profile.jump)
-                || is_hole(frame, index, profile)
         })
     };
+    // Finding a hole's edges is slow, and holds for the rest of its pixels here.
+    let mut of_hole = None;
     for index in indexes {
         let count = frame.count(index);
-        if (count < ends.lo || count > ends.hi) && !is_faulty(index) {
+        if (ends.lo..=ends.hi).contains(&count) || of_hole == Some(count) || is_faulty(index) {
+            continue;
+        }
+        if profile.is_some_and(|profile| is_hole(frame, index, profile)) {
+            of_hole = Some(count);
+        } else {
             *ends = ends.joined(Ends::at(count));
         }
     }
 }
 
-/// Whether a pixel lies in a patch of one value far below the background, with sharp edges: a lost block of the picture.
+/// Whether a pixel lies in a patch of one value far below the background, with sharp edges: a lost block, or a black bar.
 fn is_hole(frame: Frame<'_>, index: usize, profile: &NoiseProfile) -> bool {
-    if frame.count(index) >= profile.background.saturating_sub(profile.jump) {
+    if frame.count(index) >= profile.background.saturating_sub(profile.quiet_jump()) {
         return false;
     }
     let edge = |outwards: isize| {
@@ -111,5 +132,5 @@ fn is_hole(frame: Frame<'_>, index: usize, profile: &NoiseProfile) -> bool {
     };
     let width = frame.size.width() as isize;
     let is_patch = edge(-1) != edge(1) && edge(-width) != edge(width);
-    is_patch && [-1, 1, -width, width].into_iter().all(|way| ends_sharply(frame, edge(way), way, profile.jump))
+    is_patch && [-1, 1, -width, width].into_iter().all(|way| ends_sharply(frame, edge(way), way, profile.quiet_jump()))
 }

@@ -1,22 +1,42 @@
 //! Gives each frame of a file or a stream its condition, as its boxes are found.
 
+use std::collections::VecDeque;
+
 use weldscope_detect::{Condition, Detection, Detector, Features, Inspection, Plan, Settings};
 use weldscope_frames::Supply;
 
 use crate::error::Result;
 
+/// A frame grabber that gets no frames may hand out its old buffers in turn, and few have more than this many.
+const REMEMBERED_FRAMES: usize = 128;
+
+/// The last frames, to know one that comes again.
+#[derive(Debug, Default)]
+pub(crate) struct RecentFrames(VecDeque<(u64, [u64; 6])>);
+
+impl RecentFrames {
+    /// Takes the next frame, and tells how many frames ago the same one came. A table's rows have no `fingerprint`.
+    pub fn push(&mut self, fingerprint: Option<u64>, features: &Features) -> Option<usize> {
+        let frame = (fingerprint.unwrap_or(features.zone_level.to_bits()), features.to_array().map(f64::to_bits));
+        let age = self.0.iter().position(|earlier| *earlier == frame).map(|between| between + 1);
+        self.0.truncate(REMEMBERED_FRAMES - 1);
+        self.0.push_front(frame);
+        age
+    }
+}
+
 /// One frame, measured.
 pub(crate) struct Measured {
     pub detection: Detection,
     pub features: Features,
-    /// Whether nothing tells it from the frame before. A black frame can be so without being a repeat.
+    /// Whether nothing tells it from a recent frame. A black frame can be so without being a repeat.
     pub is_unchanged: bool,
 }
 
 /// Detects in consecutive batches, and remembers enough of each frame to know it again.
 #[derive(Debug, Default)]
 pub(crate) struct FrameChecker {
-    last: Option<(Detection, Inspection)>,
+    recent: RecentFrames,
 }
 
 impl FrameChecker {
@@ -28,12 +48,12 @@ impl FrameChecker {
         frames: impl Supply,
     ) -> Result<Vec<Measured>> {
         let inspected = detector.detect_and_inspect(plan, frames).await?;
-        let befores = [self.last.as_ref()].into_iter().chain(inspected.iter().map(Some));
-        let unchanged: Vec<bool> = befores.zip(&inspected).map(|(before, frame)| before == Some(frame)).collect();
-        if let Some(last) = inspected.last() {
-            self.last = Some(last.clone());
-        }
-        let measured = |((detection, inspection), is_unchanged): ((Detection, Inspection), bool)| {
+        let measured = |(detection, inspection): (Detection, Inspection)| {
+            let detection = if inspection.is_damaged && !settings.literal { Detection::default() } else { detection };
+            let features = Features::new(&detection, plan.encoding());
+            // Frames without noise are alike whenever their scene is.
+            let age = self.recent.push(Some(inspection.fingerprint), &features);
+            let is_unchanged = age.is_some_and(|age| age == 1 || inspection.is_grainy);
             let condition = if inspection.is_damaged && settings.literal && settings.range.is_none() {
                 Condition::DamagedInRange
             } else if inspection.is_damaged {
@@ -43,10 +63,8 @@ impl FrameChecker {
             } else {
                 Condition::Sound
             };
-            let detection = if inspection.is_damaged && !settings.literal { Detection::default() } else { detection };
-            let features = Features { condition, ..Features::new(&detection, plan.encoding()) };
-            Measured { detection, features, is_unchanged }
+            Measured { detection, features: Features { condition, ..features }, is_unchanged }
         };
-        Ok(inspected.into_iter().zip(unchanged).map(measured).collect())
+        Ok(inspected.into_iter().map(measured).collect())
     }
 }

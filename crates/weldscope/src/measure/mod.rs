@@ -10,7 +10,7 @@ mod track_summary;
 mod tracking;
 
 pub use backend::Backend;
-pub(crate) use conditions::{FrameChecker, Measured};
+pub(crate) use conditions::{FrameChecker, Measured, RecentFrames};
 pub use extraction::{Batch, Extraction, Snapshot};
 pub use measurer::{Filmed, Measurement, Measurer};
 pub use track_summary::{TrackMeasures, TrackSummary, TrackUnits};

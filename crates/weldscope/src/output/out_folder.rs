@@ -79,20 +79,25 @@ impl<'a> PendingResult<'a> {
         self.0.append(Results::SPATTERS_FILE, &spatters_rows(sightings))
     }
 
-    /// Whether an earlier result is of the same input. Where a path is missing, only equal features show that.
+    /// Whether an earlier result is of the same input. Where a path is missing, only equal features show that. So they
+    /// must for a fail, since a recorder may save every weld under one name.
     fn supersedes(&self, earlier: &Entry, results: &Results) -> bool {
         let (input, path) = (&results.summary().input, results.run.input_path.as_deref());
-        if earlier.is_of(path) || (earlier.simulated && input.simulated) {
+        if (earlier.is_of(path) && !earlier.is_fail()) || (earlier.simulated && input.simulated) {
             return true;
         }
-        let are_features_equal = || {
-            let files = [self.0.path().join(Results::FEATURES_FILE), self.0.staged_path(Results::FEATURES_FILE)];
-            matches!(files.map(fs::read), [Ok(earlier), Ok(new)] if earlier == new)
-        };
         (earlier.path.is_none() || earlier.path.as_deref() == path)
             && earlier.name == input.name
-            && are_features_equal()
+            && are_equal([self.0.path().join(Results::FEATURES_FILE), self.0.staged_path(Results::FEATURES_FILE)])
     }
+}
+
+fn have_equal_features(folder: &Path, other: &Path) -> bool {
+    are_equal([folder, other].map(|folder| folder.join(Results::FEATURES_FILE)))
+}
+
+fn are_equal(files: [PathBuf; 2]) -> bool {
+    matches!(files.map(fs::read), [Ok(one), Ok(other)] if one == other)
 }
 
 /// Of some inputs, those that a result could replace or get among. Each file is checked against them, so in a batch of
@@ -169,6 +174,11 @@ impl<'a> OutFolder<'a> {
             out.placed.insert(file_name(&folder));
             for name in out.other_results_of(results.run.input_path.as_deref(), &folder, named_after) {
                 let superseded = out.path.join(&name);
+                if Entry::read(&superseded).is_some_and(|other| other.is_fail())
+                    && !have_equal_features(&superseded, &folder)
+                {
+                    continue;
+                }
                 remove_result(&superseded, &in_use).about(superseded.display())?;
                 out.relist(&name, None);
             }

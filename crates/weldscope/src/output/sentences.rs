@@ -293,7 +293,7 @@ impl Note {
                 format!("Not judged, as damaged: {}, from frame {first_frame} on.", counted(*count, "frame"))
             }
             Self::Repeated { count, first_frame } => {
-                format!("The same as the frame before: {}, from frame {first_frame} on.", counted(*count, "frame"))
+                format!("The same as a frame just before: {}, from frame {first_frame} on.", counted(*count, "frame"))
             }
             Self::Flashes { count, first_frame } => format!(
                 "Left out as too short to be a weld: {}, from frame {first_frame} on.",

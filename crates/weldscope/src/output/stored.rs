@@ -15,6 +15,7 @@ use super::run::now;
 use crate::input::InputSource;
 use crate::input::files::file_name;
 use crate::input::folder::RESULT_FILES;
+use crate::verdict::Verdict;
 
 /// One line of a folder's lists: a result, or an input that gave none.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -101,6 +102,10 @@ impl Entry {
     /// Whether it is known to be of the input at this path. One that lost a character on its way to text could be another.
     pub fn is_of(&self, path: Option<&str>) -> bool {
         path.is_some_and(|path| self.path.as_deref() == Some(path) && !path.contains(char::REPLACEMENT_CHARACTER))
+    }
+
+    pub fn is_fail(&self) -> bool {
+        self.verdict == Verdict::Fail.to_string()
     }
 
     /// Whether nothing shows that the two are of different inputs.

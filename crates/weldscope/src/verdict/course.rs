@@ -33,7 +33,7 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Unusable {
     pub span: Span,
-    /// The most of them in one window's length.
+    /// The most of them in one window's length, or beside a weld all of them.
     pub densest: usize,
     pub has_damage: bool,
 }
@@ -50,7 +50,7 @@ impl Unusable {
 pub(crate) struct Beside {
     /// Whether a sound frame shows the laser off.
     pub is_dark: bool,
-    /// What lies between the weld and that frame.
+    /// What lies between the weld and the frames that show it off for longer than a flicker.
     pub unusable: Option<Unusable>,
 }
 
@@ -77,7 +77,7 @@ impl Course {
     /// The ends that have more unusable frames beside them than any camera may.
     pub fn unusable_ends(&self, window: usize) -> impl Iterator<Item = Unusable> {
         let beside = [self.before.unusable, self.after.unusable].into_iter().flatten();
-        beside.filter(move |unusable| unusable.span.frames() > window / ONE_UNUSABLE_IN)
+        beside.filter(move |unusable| unusable.densest > window / ONE_UNUSABLE_IN)
     }
 
     /// Whether it is as long as a model's own welds, to within the frames that can lie past a weld's last window.
@@ -115,23 +115,35 @@ impl Course {
     }
 }
 
-/// The unusable frames in a row up to now, and whether the laser was seen to be off before them.
+/// The frames without a zone up to now: whether one showed the laser off, and the unusable ones among the last.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Darkness {
     is_seen: bool,
+    sound_in_a_row: usize,
     unusable: Option<Unusable>,
 }
 
 impl Darkness {
     /// Takes a frame that is no part of a weld.
-    pub fn push(&mut self, frame: usize, condition: Condition) {
+    pub fn push(&mut self, frame: usize, condition: Condition, window: usize) {
         if condition == Condition::Sound {
-            *self = Self { is_seen: true, unusable: None };
+            self.is_seen = true;
+            self.sound_in_a_row += 1;
+            self.unusable = self.unusable.filter(|_| !self.is_lasting(window));
             return;
         }
-        let span = Span { first: self.unusable.map_or(frame, |earlier| earlier.span.first), last: frame };
-        let has_damage = condition.is_damaged() || self.unusable.is_some_and(|earlier| earlier.has_damage);
-        self.unusable = Some(Unusable { span, densest: span.frames(), has_damage });
+        let earlier = self.unusable;
+        self.sound_in_a_row = 0;
+        self.unusable = Some(Unusable {
+            span: Span { first: earlier.map_or(frame, |earlier| earlier.span.first), last: frame },
+            densest: earlier.map_or(0, |earlier| earlier.densest) + 1,
+            has_damage: condition.is_damaged() || earlier.is_some_and(|earlier| earlier.has_damage),
+        });
+    }
+
+    /// Whether the laser has been seen off for longer than it may flicker.
+    fn is_lasting(self, window: usize) -> bool {
+        self.sound_in_a_row > window / ONE_UNUSABLE_IN
     }
 
     fn beside(self) -> Beside {
@@ -144,7 +156,7 @@ impl Darkness {
 pub(super) struct CourseLog {
     window: usize,
     course: Course,
-    /// The frames since the last zone, up to the first sound one.
+    /// The frames since the last zone, until they show that the laser stays off.
     after: Darkness,
     /// The frames since the last zone that show none.
     dark: Option<Span>,
@@ -181,9 +193,9 @@ impl CourseLog {
         if !condition.is_damaged() {
             self.dark = Some(Span { first: self.dark.map_or(frame, |dark| dark.first), last: frame });
         }
-        if !self.after.is_seen {
+        if !self.after.is_lasting(self.window) {
             let unusable = self.after.unusable;
-            self.after.push(frame, condition);
+            self.after.push(frame, condition, self.window);
             self.after.unusable = self.after.unusable.or(unusable);
         }
     }

@@ -9,6 +9,7 @@ use super::course::{CourseLog, Darkness, unusable_allowed};
 use super::evidence::WeldEvidence;
 use super::{Judge, Notice, Status, WeldResult, Window};
 use crate::error::Result;
+use crate::measure::RecentFrames;
 
 /// A weld ends after this many frames without a zone: the paper's window, so that no shorter dropout splits a seam.
 const DARK_FRAMES: usize = 64;
@@ -33,6 +34,7 @@ pub struct Monitor<'a> {
     spell: Option<Spell<'a>>,
     darkness: Darkness,
     last: Features,
+    recent: RecentFrames,
 }
 
 impl<'a> Monitor<'a> {
@@ -46,6 +48,7 @@ impl<'a> Monitor<'a> {
             spell: None,
             darkness: Darkness::default(),
             last: Features::default(),
+            recent: RecentFrames::default(),
         }
     }
 
@@ -63,7 +66,7 @@ impl<'a> Monitor<'a> {
     fn as_judged(&mut self, mut features: Features) -> Features {
         if features.condition.is_damaged() {
             features = Features { condition: features.condition, ..self.last };
-        } else if repeats(&features, &self.last) {
+        } else if self.recent.push(None, &features).is_some_and(|age| is_repeat(&features, age)) {
             features.condition = Condition::Repeated;
         }
         self.last = features;
@@ -84,7 +87,7 @@ impl<'a> Monitor<'a> {
         if shows_zone {
             self.darkness = Darkness::default();
         } else {
-            self.darkness.push(frame, features.condition);
+            self.darkness.push(frame, features.condition, card.window);
         }
         let Some(spell) = &mut self.spell else { return Ok(Vec::new()) };
         spell.frames.push_back(features);
@@ -123,11 +126,11 @@ impl<'a> Monitor<'a> {
     }
 }
 
-/// A table has no pixels to compare, but a sensor's noise never gives a zone the same features twice, unless it is
-/// saturated throughout.
-fn repeats(features: &Features, before: &Features) -> bool {
-    let is_same = features.to_array().map(f64::to_bits) == before.to_array().map(f64::to_bits);
-    is_same && features.has_zone() && features.zone_level != features.zone_peak
+/// Whether features that were also those of `age` frames ago show a repeat. A table has no pixels to compare, but a
+/// sensor's noise never gives the same features twice, unless they hang on few values: a zone that is saturated
+/// throughout, or over many frames a zone alone.
+fn is_repeat(features: &Features, age: usize) -> bool {
+    features.has_zone() && features.zone_level != features.zone_peak && (age == 1 || features.spatter_count > 0.0)
 }
 
 fn judge_window(judge: &Judge, on_rig: bool, weld: usize, start_frame: usize, frames: &[Features]) -> Result<Window> {

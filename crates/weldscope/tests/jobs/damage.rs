@@ -26,6 +26,8 @@ const FAULT: Range<usize> = 290..600;
 static SOUND: LazyLock<Vec<u16>> = LazyLock::new(|| counts(on_rig(Scene::Sound)));
 static FAULTY: LazyLock<Vec<u16>> = LazyLock::new(|| counts(on_rig(Scene::Faulty)));
 
+static DARK: LazyLock<Vec<u16>> = LazyLock::new(|| counts(on_rig(Scene::LaserOff)));
+
 fn pixels(frames: Range<usize>) -> Range<usize> {
     frames.start * PIXELS..frames.end * PIXELS
 }
@@ -41,6 +43,17 @@ enum Damage {
     Garbage {
         frames: Range<usize>,
         rows: Range<usize>,
+    },
+    /// Some rows of one frame have each word changed.
+    Mangle {
+        frame: usize,
+        rows: Range<usize>,
+        change: fn(u16) -> u16,
+    },
+    /// A grabber hands out its last buffers again and again.
+    Replay {
+        frames: Range<usize>,
+        buffers: usize,
     },
     /// A frame counter and some settings take the place of one row.
     Telemetry {
@@ -67,7 +80,7 @@ impl Damage {
         let span = start..start + random.random_range(1..=longest);
         let row = random.random_range(0..250);
         let rows = row..row + random.random_range(2..=256 - row);
-        match kind % 9 {
+        match kind % 11 {
             0 => Self::Fill { frames: span, rows, value: [0, u16::MAX][random.random_range(0..2)] },
             1 => Self::Garbage { frames: span, rows },
             2 => Self::Telemetry { row: [0, 255][random.random_range(0..2)] },
@@ -76,6 +89,8 @@ impl Damage {
             5 => Self::Keep(if random.random() { 0..start } else { start..FRAMES }),
             6 => Self::Dropout(span),
             7 => Self::Stutter { dark: random.random_range(1..20), every: random.random_range(30..100) },
+            8 => Self::Replay { frames: span, buffers: random.random_range(2..=32) },
+            9 => Self::Mangle { frame: start, rows, change: |word| word >> 4 },
             _ => Self::Relight { after: random.random_range(1..200), frames: random.random_range(1..60) },
         }
     }
@@ -84,8 +99,7 @@ impl Damage {
         let mut words = whole.to_vec();
         let mut random = ChaCha8Rng::seed_from_u64(0);
         let frame = |index: usize| &whole[pixels(index..index + 1)];
-        // The frames before the laser comes on differ from each other only by their noise.
-        let dark = |index: usize| frame(index % 16);
+        let dark = |index: usize| &DARK[pixels(index..index + 1)];
         let mut change = |frames: Range<usize>, change: &mut dyn FnMut(usize, &mut [u16])| {
             frames.for_each(|index| change(index, &mut words[pixels(index..index + 1)]));
         };
@@ -97,6 +111,12 @@ impl Damage {
             Self::Garbage { frames, rows } => {
                 change(frames.clone(), &mut |_, words| random.fill(&mut words[of_rows(rows)]));
             }
+            Self::Mangle { frame, rows, change: mangle } => change(*frame..frame + 1, &mut |_, words| {
+                words[of_rows(rows)].iter_mut().for_each(|word| *word = mangle(*word));
+            }),
+            Self::Replay { frames, buffers } => change(frames.clone(), &mut |index, words| {
+                words.copy_from_slice(frame(frames.start - buffers + (index - frames.start) % buffers));
+            }),
             Self::Telemetry { row } => change(0..FRAMES, &mut |index, words| {
                 let words = &mut words[of_rows(&(*row..row + 1))];
                 words.fill(0);
@@ -114,7 +134,7 @@ impl Damage {
             Self::Relight { after, frames } => {
                 (0..*after).for_each(|index| words.extend(dark(index)));
                 words.extend(&whole[pixels(100..100 + frames)]);
-                (0..10).for_each(|index| words.extend(dark(index)));
+                (200..210).for_each(|index| words.extend(dark(index)));
             }
         }
         words
@@ -151,7 +171,7 @@ fn assert_withheld(whole: &[u16], damage: &Damage, code: &str) {
 #[test]
 fn no_damage_makes_a_fault_pass_and_a_stream_agrees_with_a_file() {
     let (judge, mut random) = (builtin(), ChaCha8Rng::seed_from_u64(12));
-    let cases = std::env::var("WELDSCOPE_DAMAGE_CASES").map_or(18, |cases| cases.parse().unwrap());
+    let cases = std::env::var("WELDSCOPE_DAMAGE_CASES").map_or(22, |cases| cases.parse().unwrap());
     assert_eq!(analysed(&FAULTY, &judge, None).verdict(), Verdict::Fail);
     for case in 0..cases {
         let damage = Damage::random(&mut random, case);
@@ -174,10 +194,46 @@ fn a_damaged_frame_changes_no_other_frame() {
         Damage::Fill { frames: 200..201, rows: 0..256, value: 0 },
         Damage::Fill { frames: 200..201, rows: 254..256, value: u16::MAX },
         Damage::Garbage { frames: 200..201, rows: 40..42 },
+        Damage::Mangle { frame: 200, rows: 50..53, change: |word| word % 16 },
+        Damage::Mangle { frame: 200, rows: 50..53, change: u16::swap_bytes },
+        Damage::Mangle { frame: 200, rows: 0..256, change: |word| word / 16 },
     ] {
         let results = analysed(&damage.of(&FAULTY), &judge, None);
         let differing = (0..FRAMES).filter(|&frame| results.analysis.features[frame] != whole.analysis.features[frame]);
         assert_eq!((results.verdict(), Vec::from_iter(differing)), (Verdict::Fail, vec![200]), "{damage:?}");
+    }
+}
+
+#[test]
+fn neither_a_cold_first_frame_nor_a_black_bar_lowers_the_range() {
+    let range = |words: &[u16]| analysed(words, &builtin(), None).summary().input.detection.as_ref().unwrap().range;
+    let [lo, hi] = range(&FAULTY);
+    for damage in [
+        Damage::Mangle { frame: 0, rows: 0..256, change: |word| word / 2 },
+        Damage::Fill { frames: 0..FRAMES, rows: 0..30, value: 0 },
+    ] {
+        let found = range(&damage.of(&FAULTY));
+        // The coldest pixel may be among those that are hidden.
+        assert!((lo..lo + 10.0).contains(&found[0]) && found[1] == hi, "{damage:?}: {found:?}");
+    }
+}
+
+#[test]
+fn a_camera_that_goes_blind_does_not_show_that_the_laser_is_off() {
+    let (judge, lit, dark) = (builtin(), &SOUND[pixels(0..325)], &DARK[pixels(0..3)]);
+    let (flat, empty) = (vec![600; PIXELS], vec![0; PIXELS]);
+    for (case, words) in [
+        [lit, &dark[..PIXELS].repeat(100)].concat(),
+        [lit, dark, &empty.repeat(100)].concat(),
+        [lit, &flat.repeat(100)].concat(),
+        [lit, &flat].concat(),
+        [&empty, &SOUND[pixels(300..FRAMES)]].concat(),
+    ]
+    .iter()
+    .enumerate()
+    {
+        let verdicts = (analysed(words, &judge, None).verdict(), watched(words, &judge));
+        assert_eq!(verdicts, (Verdict::None, (vec![Verdict::None], Verdict::None)), "case {case}");
     }
 }
 
@@ -200,6 +256,7 @@ fn a_row_of_telemetry_changes_neither_the_range_nor_the_zone() {
 fn a_fault_that_the_camera_missed_is_no_pass() {
     assert_withheld(&FAULTY, &Damage::Freeze(FAULT), "camera_frozen");
     assert_withheld(&FAULTY, &Damage::Fill { frames: FAULT, rows: 10..14, value: 0 }, "more_welds");
+    assert_withheld(&FAULTY, &Damage::Replay { frames: FAULT, buffers: 4 }, "camera_frozen");
     assert_withheld(&FAULTY, &Damage::Keep(0..FAULT.start), "ended_while_welding");
     assert_withheld(&SOUND, &Damage::Keep(200..FRAMES), "started_while_welding");
     assert_withheld(&SOUND, &Damage::Garbage { frames: 300..320, rows: 10..14 }, "frames_damaged");

@@ -138,7 +138,10 @@ fn lessons_in<'a>(
     if !lessons.is_empty() {
         return Ok(lessons);
     }
-    let cause = format!("it has no weld of {} frames or more.", card.frames_of(SUSTAINED));
+    let cause = format!(
+        "it has no weld of {} frames or more in which nine frames of ten have a zone.",
+        card.frames_of(SUSTAINED)
+    );
     let error = if welds.is_empty() {
         Error::Invalid(format!("{cause} Check that the melt pool is in view"))
     } else {
