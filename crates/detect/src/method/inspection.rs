@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use weldscope_frames::{Frame, Size};
 
-/// Probes are at most this many pixels apart, so that two lie in the least that one network packet holds.
-const WIDEST_STEP: usize = 127;
+/// Probes are at most this many pixels apart, so that two lie in the 700 or so that an Ethernet packet holds.
+const WIDEST_STEP: usize = 255;
 /// The places along a run at which its edge is looked at.
 const EDGE_PLACES: usize = 16;
 /// The pixels after a probe that tell garbage from a picture.

@@ -109,6 +109,9 @@ impl NoiseProfile {
         telemetry::find(samples, jump, &mut stuck);
         let inspector = Arc::new(inspector(samples, jump, &stuck, settings));
         let profile = Self { noise, background, step, jump, lowest_believable: 0, stuck, inspector };
+        if settings.range.is_some() {
+            return profile;
+        }
         Self { lowest_believable: range_scan::lowest_believable(samples, &profile), ..profile }
     }
 

@@ -55,11 +55,13 @@ impl RangeScan {
 /// The least count that belongs to the scene. A scene never turns much colder for a moment, but a damaged frame can,
 /// in more ways than can be recognised, and a floor that is too low makes a faulty weld look sound.
 pub(super) fn lowest_believable(samples: Frames<'_>, profile: &NoiseProfile) -> u16 {
-    let of_sample = |frame| take_in(Level::new(), frame, Some(profile), &mut Some(Ends::at(profile.background)));
-    let mut ends = Vec::from_iter(samples.iter().map(of_sample));
-    ends.sort_by_key(|ends| ends.lo);
+    let widened =
+        |frame, hi| take_in(Level::new(), frame, Some(profile), &mut Some(Ends { lo: profile.background, hi }));
+    // From the highest top, only the floor is looked for.
+    let mut floors = Vec::from_iter(samples.iter().map(|frame| (widened(frame, u16::MAX).lo, frame)));
+    floors.sort_by_key(|&(lo, _)| lo);
     // A few of the samples may be damaged themselves.
-    let Ends { lo, hi } = ends[ends.len() / 4];
+    let Ends { lo, hi } = widened(floors[floors.len() / 4].1, profile.background);
     lo.saturating_sub(profile.quiet_jump().max((hi - lo) / DRIFT_DIVISOR))
 }
 

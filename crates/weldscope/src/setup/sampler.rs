@@ -8,6 +8,8 @@ use super::planner::noise_profile;
 use crate::error::{About, Error, Result};
 use crate::input::InputSource;
 
+/// Enough to outvote one that is damaged itself.
+const SAMPLES_FOR_DAMAGE: usize = 3;
 /// More recordings than this would leave each too few frames.
 const MOST_RECORDINGS: usize = 8;
 /// Frames this far apart cannot miss a weld of half a window.
@@ -122,7 +124,7 @@ impl Sampler {
     async fn probe(&self, recording: &mut Recording) -> Result<Probed> {
         let frames = recording.info().frames;
         let step = (frames / LEAST_PROBES).clamp(1, WIDEST_STEP);
-        let noise = noise_profile(recording, &Settings::default()).await?;
+        let noise = noise_profile(recording, &Settings::default(), SAMPLES_FOR_DAMAGE).await?;
         let mut probes = self.heats(recording, (0..frames).step_by(step), &noise).await?;
         if probes.is_empty() {
             return Err(Error::invalid("all its frames are damaged"));
