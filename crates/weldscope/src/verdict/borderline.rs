@@ -40,8 +40,7 @@ impl Signs {
             };
             self.highest_means[defect] = self.highest_means[defect].max(mean_of_last(SUSTAINED));
             // The briefer a sign, the stronger it must be. Sound welds have single windows just over the threshold.
-            let threshold = rule.defect.threshold;
-            let bars = [(1, threshold.midpoint(1.0)), (2, threshold), (SUSTAINED, rule.borderline())];
+            let bars = [(1, rule.sure()), (2, rule.defect.threshold), (SUSTAINED, rule.borderline())];
             if let Some((count, _)) = bars.into_iter().find(|&(count, bar)| rule.decides && mean_of_last(count) > bar) {
                 note(spoken(&rule.defect.name), &self.recent[self.recent.len().saturating_sub(count)]);
             }

@@ -191,7 +191,7 @@ impl<'a> WeldEvidence<'a> {
             window.probabilities.iter().zip(&self.judge.rules).zip(&mut self.symptoms)
         {
             if probability > rule.defect.threshold {
-                let is_sure = probability > rule.defect.threshold.midpoint(1.0);
+                let is_sure = probability > rule.sure();
                 notices.extend(symptom.push(flag(probability, is_sure, None), frame));
             }
         }

@@ -29,6 +29,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// The probability above which a window is a sure sign: halfway from the threshold to 1.
+    pub(super) fn sure(&self) -> f64 {
+        self.defect.threshold.midpoint(1.0)
+    }
+
     /// The mean probability from which a weld is borderline. A model that has none, because it is old or was trained on
     /// too few sound welds, takes half its threshold: about what training finds on the paper's welds.
     pub fn borderline(&self) -> f64 {
