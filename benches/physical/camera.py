@@ -63,7 +63,7 @@ def through_lens(camera: Camera, radiance: Array, shift_x: float, shift_y: float
     def weights(shift: float) -> list[tuple[int, float]]:
         kernel = np.exp(-0.5 * ((taps - camera.blur_reach - shift) / camera.blur) ** 2)
         kernel[kernel < 1e-3] = 0
-        return [(tap, weight) for tap, weight in zip(taps, (kernel / kernel.sum()).tolist(), strict=True) if weight]
+        return [(tap, weight) for tap, weight in enumerate((kernel / kernel.sum()).tolist(), start=1) if weight]
 
     rows = np.zeros((camera.height, radiance.shape[1]), np.float32)
     for tap, weight in weights(shift_y):

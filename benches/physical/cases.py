@@ -1,4 +1,4 @@
-"""Named scenes. Each has over 150 drops, with 3 to 10 in view at once."""
+"""Named scenes. Each has about 190 drops, with 6 to 8 in view on average."""
 
 from dataclasses import replace
 

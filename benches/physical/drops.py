@@ -70,9 +70,9 @@ class Drop:
         times = ((np.arange(steps) + 0.5) / steps - 0.5)[:, None, None]
         distance = np.sqrt((x - times * streak_x) ** 2 + (y - times * streak_y) ** 2)
         cover = np.interp(distance, self.distances, self.profile, right=0).sum(axis=0) / steps
-        before = picture[box.index].copy()
-        picture[box.index] += cover * (moment.brightness * LIQUID_EMISSIVITY * planck.at(self.kelvin) - before)
-        return before, picture[box.index]
+        before = picture[box.slices].copy()
+        picture[box.slices] += cover * (moment.brightness * LIQUID_EMISSIVITY * planck.at(self.kelvin) - before)
+        return before, picture[box.slices]
 
 
 def blurred_disc(diameter: float, blur: float) -> tuple[Array, Array]:

@@ -48,8 +48,10 @@ class Fault:
     duration: int | None = None
 
     def covers(self, frames: NDArray[np.int_]) -> NDArray[np.bool_]:
-        since = frames.clip(0) - self.first_frame
-        return (since >= 0) & (since < (np.inf if self.duration is None else self.duration))
+        since: NDArray[np.int_] = frames.clip(0) - self.first_frame
+        if self.duration is None:
+            return since >= 0
+        return (since >= 0) & (since < self.duration)
 
 
 def factor(faults: Iterable[Fault], kind: Kind, frames: NDArray[np.int_]) -> Array:

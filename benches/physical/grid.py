@@ -29,12 +29,12 @@ class Box(NamedTuple):
         return self.right <= self.left or self.bottom <= self.top
 
     @property
-    def index(self) -> tuple[slice, slice]:
+    def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
-    def index_in(self, outer: "Box") -> tuple[slice, slice]:
+    def slices_in(self, outer: "Box") -> tuple[slice, slice]:
         """Into an array that covers `outer`."""
-        return self.moved(-outer.left, -outer.top).index
+        return self.moved(-outer.left, -outer.top).slices
 
     def moved(self, x: int, y: int) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)

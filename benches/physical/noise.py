@@ -17,4 +17,4 @@ def smooth_texture(random: np.random.Generator, shape: tuple[int, int], scale_x:
     frequencies = np.hypot(scale_y * np.fft.fftfreq(shape[0])[:, None], scale_x * np.fft.rfftfreq(shape[1]))
     spectrum = np.fft.rfft2(random.standard_normal(shape)) * np.exp(-2 * (np.pi * frequencies) ** 2)
     texture: Array = np.fft.irfft2(spectrum, shape).astype(np.float32)
-    return (texture - texture.mean()) / texture.std()
+    return (texture - float(texture.mean())) / float(texture.std())

@@ -78,7 +78,8 @@ class Pool:
         across = np.abs(across) / (self.width / 2 + margin)
         front = np.hypot(along / (self.front + margin), across)
         tail = (np.abs(along / (self.tail + margin)) ** TAIL_EXPONENT + across**TAIL_EXPONENT) ** (1 / TAIL_EXPONENT)
-        return np.where(along > 0, front, tail)
+        radius: Array = np.where(along > 0, front, tail)
+        return radius
 
     def touches(self, x: float, y: float, radius: float) -> bool:
         if math.hypot(x - self.x, y - self.y) > self.length + self.width + radius:

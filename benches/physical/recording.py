@@ -36,7 +36,7 @@ def simulate(scene: Scene, seed: int) -> tuple[NDArray[np.uint8 | np.uint16], Tr
         view, radiance = workpiece.view(moment), workpiece.radiance(moment)
         glow = plume.glow(moment, view)
         if glow is not None:
-            radiance[glow.box.index_in(view)] += glow.radiance
+            radiance[glow.box.slices_in(view)] += glow.radiance
         picture = through_lens(camera, radiance, moment.view[0] % 1, moment.view[1] % 1)
         picture *= moment.brightness
         for drop in spray.flying:

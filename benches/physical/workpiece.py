@@ -69,7 +69,7 @@ class Workpiece:
     def conduct(self, box: Box) -> None:
         if box.empty:
             return
-        heat = self.heat[box.index_in(self.extent)]
+        heat = self.heat[box.slices_in(self.extent)]
         neighbours = heat[:-2, 1:-1] + heat[2:, 1:-1]
         neighbours += heat[1:-1, :-2]
         neighbours += heat[1:-1, 2:]
@@ -82,7 +82,7 @@ class Workpiece:
         if box.empty:
             return
         self.warm = box.grown(HEAT_REACH).joined(self.warm or box)
-        here, (x, y) = box.index_in(self.extent), box.offsets(pool.x, pool.y)
+        here, (x, y) = box.slices_in(self.extent), box.offsets(pool.x, pool.y)
         radius = pool.radius(x, y)
         skirt = (MELTING_K - ROOM_K) * np.exp((1 - radius).clip(None, 0) / SKIRT)
         np.maximum(self.heat[here], skirt, out=self.heat[here])
@@ -97,20 +97,20 @@ class Workpiece:
     def radiance(self, moment: Moment) -> Array:
         """Over `view`."""
         view, pool = self.view(moment), moment.pool
-        radiance: Array = self.reflectance[view.index_in(self.extent)] * self.lighting(moment, view)
+        radiance: Array = self.reflectance[view.slices_in(self.extent)] * self.lighting(moment, view)
         if self.warm is None or (warm := self.warm.within(view)).empty:
             return radiance
-        here = warm.index_in(self.extent)
-        radiance[warm.index_in(view)] += self.emissivity[here] * (
+        here = warm.slices_in(self.extent)
+        radiance[warm.slices_in(view)] += self.emissivity[here] * (
             self.planck(self.heat[here] + ROOM_K) - self.planck.at(ROOM_K)
         )
         if pool is not None and not (box := pool.box(1.2).within(view)).empty:
             x, y = box.offsets(pool.x, pool.y)
             radius = pool.radius(x, y)
             kelvin, emissivity = pool.surface(x, y, radius, moment.frame)
-            patch = radiance[box.index_in(view)]
+            patch = radiance[box.slices_in(view)]
             patch += liquid_share(pool, radius) * (emissivity * self.planck(kelvin) - patch)
-        radiance *= self.solid[view.index_in(self.extent)]
+        radiance *= self.solid[view.slices_in(self.extent)]
         return radiance
 
     def lighting(self, moment: Moment, view: Box) -> Array | float:
