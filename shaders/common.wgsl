@@ -12,6 +12,9 @@ struct Params {
     // Each is the first x and y within it, then the first past it.
     zone_region: vec4<u32>,
     spatter_region: vec4<u32>,
+    // For each level of the search for drops, and then for all.
+    drop_thresholds: array<vec4<u32>, 2>,
+    drop_cells_before: array<vec4<u32>, 2>,
     taps: i32,
     has_pattern: u32,
     width: u32,
@@ -34,11 +37,20 @@ struct Params {
     rise_most_offset: i32,
     rise_shift: u32,
     rise_least: i32,
+    // As in the host's `DropSearch`.
+    drop_lift: u32,
+    drop_floor: i32,
+    drop_gain: u32,
+    drop_black: u32,
+    drop_contrast: u32,
+    drop_first_level: u32,
+    drop_levels: u32,
     first_spatter: u32,
     spatter_capacity: u32,
 }
 
 // Each pair of 16-bit halves is packed as `y << 16 | x` or `h << 16 | w`, so that comparing gives the listing order.
+// A patch has its seed, its base and height, and its cells and level in place of the sum and the peak.
 struct Record {
     frame: u32,
     origin: u32,
@@ -69,11 +81,21 @@ struct Extent {
 @group(0) @binding(5) var<storage, read_write> extents: array<Extent>;
 @group(0) @binding(6) var<storage, read_write> results: Results;
 @group(0) @binding(7) var<storage, read> offset_pairs: array<u32>;
+@group(0) @binding(8) var<storage, read_write> cells: array<u32>;
 
 fn count_at(frame: u32, x: u32, y: u32) -> u32 {
     let index = y * params.width + x;
     let pair = pixel_pairs[frame * params.frame_pairs + index / 2u];
     return ((pair >> (16u * (index & 1u))) & 0xffffu) ^ params.flip;
+}
+
+// The fixed pattern's offset of a pixel.
+fn offset_at(at: vec2<u32>) -> i32 {
+    if params.has_pattern == 0u {
+        return 0;
+    }
+    let index = at.y * params.width + at.x;
+    return extractBits(bitcast<i32>(offset_pairs[index / 2u]), 16u * (index & 1u), 16u);
 }
 
 fn mask_words() -> u32 {

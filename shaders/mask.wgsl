@@ -35,11 +35,7 @@ fn sum_of_nine(frame: u32, x: u32, y: i32) -> i32 {
         let at = vec2(x + n % 3u - 1u, top + n / 3u);
         let count = clamp(i32(count_at(frame, at.x, at.y)), params.rise_low, params.rise_high);
         sum += (count - params.rise_low) >> params.rise_shift;
-        if params.has_pattern != 0u {
-            let index = at.y * params.width + at.x;
-            let offset = extractBits(bitcast<i32>(offset_pairs[index / 2u]), 16u * (index & 1u), 16u);
-            sum -= clamp(offset, -params.rise_most_offset, params.rise_most_offset) >> params.rise_shift;
-        }
+        sum -= clamp(offset_at(at), -params.rise_most_offset, params.rise_most_offset) >> params.rise_shift;
     }
     return sum;
 }

@@ -9,6 +9,12 @@ struct CacheLine([u64; 8]);
 pub struct Buffer(Vec<CacheLine>);
 
 impl Buffer {
+    /// All that it has room for.
+    #[inline]
+    pub fn words(&self) -> &[u16] {
+        bytemuck::cast_slice(&self.0)
+    }
+
     /// The first `length` bytes, with whatever they last held.
     pub fn bytes(&mut self, length: usize) -> &mut [u8] {
         let lines = length.div_ceil(size_of::<CacheLine>());

@@ -1,6 +1,6 @@
 use wasm_bindgen::prelude::*;
 use weldscope::Snapshot;
-use weldscope::detect::{Filter, Stages};
+use weldscope::detect::{Cpu, Filter};
 use weldscope::output::Picture;
 
 /// One frame in all its stages, pixel by pixel.
@@ -32,7 +32,7 @@ pub struct FrameStages {
 impl FrameStages {
     pub(crate) fn new(snapshot: &Snapshot<'_>) -> Result<Self, JsError> {
         let &Snapshot { frame, ref plan, ref info, .. } = snapshot;
-        let (Picture { overlay, shades }, stages) = (Picture::new(snapshot), Stages::new(plan, frame));
+        let (Picture { overlay, shades }, stages) = (Picture::new(snapshot), Cpu::default().stages(plan, frame));
         Ok(Self {
             overlay: serde_json::to_string(&overlay)?,
             threshold: plan.setup().spatter_threshold,

@@ -2,6 +2,7 @@
 
 mod bitmap;
 mod boxes;
+mod drops;
 mod kernel;
 mod label;
 mod lanes;
@@ -17,12 +18,14 @@ use weldscope_frames::{Frame, Frames, Supply};
 
 use self::bitmap::Bitmap;
 use self::boxes::{select_spatters, select_zone};
+use self::drops::PatchFinder;
 use self::kernel::Kernel;
 use self::label::Labeller;
 use self::rise_mask::RiseMask;
 use self::screen::Screen;
 use crate::Result;
-use crate::method::{Detection, Plan};
+use crate::method::drops::{DropSearch, Patch};
+use crate::method::{Blob, Detection, Finisher, Plan, Spots, Stages};
 
 /// The CPU back end. Natively, it spreads frames over rayon's current pool.
 #[derive(Clone, Copy, Debug)]
@@ -61,10 +64,10 @@ impl Cpu {
     }
 
     pub(crate) async fn detect(&self, plan: &Plan, mut frames: impl Supply) -> Result<Vec<Detection>> {
-        let kernel = Kernel::new(plan);
+        let search = Search::new(plan);
         let detections = frames.map(
             || Worker::new(plan, self),
-            |worker, frame| self.detect_frame(plan, &kernel, worker, frame, &mut |_| {}),
+            |worker, frame| self.detect_frame(plan, &search, worker, frame, &mut |_| {}),
         );
         detections.await?.into_iter().collect()
     }
@@ -76,16 +79,31 @@ impl Cpu {
         frames: Frames<'_>,
         mut lap: impl FnMut(&'static str),
     ) -> Result<Vec<Detection>> {
-        let (kernel, mut worker) = (Kernel::new(plan), Worker::new(plan, self));
-        frames.iter().map(|frame| self.detect_frame(plan, &kernel, &mut worker, frame, &mut lap)).collect()
+        let (search, mut worker) = (Search::new(plan), Worker::new(plan, self));
+        frames.iter().map(|frame| self.detect_frame(plan, &search, &mut worker, frame, &mut lap)).collect()
+    }
+
+    /// One frame's response and mask under any plan, for viewing.
+    pub fn stages(&self, plan: &Plan, frame: Frame<'_>) -> Stages {
+        let Some(search) = DropSearch::new(plan) else { return Stages::new(plan, frame) };
+        let mut scratch = Vec::new();
+        let frame = plan.stuck.repaired(frame, &mut scratch);
+        dispatch!(self.level, simd => drops::stages(simd, plan, &search, frame))
+    }
+
+    /// All patches of one frame, which must have been repaired.
+    pub(crate) fn patches(&self, search: &DropSearch, floors: &[u16], frame: Frame<'_>) -> Vec<Patch> {
+        let mut finder = PatchFinder::new(search, frame.size);
+        dispatch!(self.level, simd => drops::find(simd, &mut finder, search, floors, frame));
+        finder.patches
     }
 
     /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
     fn detect_frame(
         &self,
         plan: &Plan,
-        kernel: &Kernel<'_>,
-        Worker { copy, screen, rises, mask, labeller }: &mut Worker,
+        search: &Search<'_>,
+        Worker { copy, screen, rises, mask, labeller, patches, finisher }: &mut Worker,
         frame: Frame<'_>,
         lap: &mut dyn FnMut(&'static str),
     ) -> Result<Detection> {
@@ -98,12 +116,39 @@ impl Cpu {
         lap("screen");
         let zone = select_zone(plan, labeller.take_boxes(mask));
         lap("zone");
-        let rises = rises.as_ref();
-        dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, rises, frame.words, zone, mask));
-        lap("filter");
-        let found = select_spatters(plan, frame, zone, labeller.take_boxes(mask));
+        let spots = match search {
+            Search::Filter(kernel) => {
+                let rises = rises.as_ref();
+                dispatch!(self.level, simd => spatter_mask::fill(simd, kernel, screen, rises, frame.words, zone, mask));
+                lap("filter");
+                select_spatters(plan, frame, zone, labeller.take_boxes(mask))
+            }
+            Search::Drops { search, floors } => {
+                let finder = patches.get_or_insert_with(|| PatchFinder::new(search, plan.size));
+                dispatch!(self.level, simd => drops::find(simd, finder, search, floors, frame));
+                Spots::Patches(search, &mut finder.patches)
+            }
+        };
         lap("spatters");
+        let found = finisher.finish(plan, frame, zone.map(|rect| Blob::measure(frame, rect)), spots);
+        lap("shapes");
         Ok(found)
+    }
+}
+
+/// How a plan finds spatter. All threads share it.
+#[expect(clippy::large_enum_variant, reason = "there is one for a whole batch")]
+enum Search<'a> {
+    Filter(Kernel<'a>),
+    Drops { search: DropSearch, floors: Vec<u16> },
+}
+
+impl<'a> Search<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        match DropSearch::new(plan) {
+            Some(search) => Self::Drops { floors: search.floors(plan), search },
+            None => Self::Filter(Kernel::new(plan)),
+        }
     }
 }
 
@@ -116,6 +161,8 @@ struct Worker {
     rises: Option<RiseMask>,
     mask: Bitmap,
     labeller: Labeller,
+    patches: Option<PatchFinder>,
+    finisher: Finisher,
 }
 
 impl Worker {
@@ -126,6 +173,8 @@ impl Worker {
             rises: RiseMask::new(plan, cpu.vector_bits() / 16),
             mask: Bitmap::new(plan.size),
             labeller: Labeller::default(),
+            patches: None,
+            finisher: Finisher::default(),
         }
     }
 }

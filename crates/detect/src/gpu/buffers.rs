@@ -5,6 +5,7 @@ use wgpu::{Buffer, BufferUsages as Usage, Device};
 
 use super::shared::{Params, Record};
 use crate::method::Plan;
+use crate::method::drops::{LEVELS, cells_before};
 
 /// A mask word has 16 nodes in each of two masks, and a node's extent takes 12 bytes: the largest buffer.
 const EXTENT_BYTES_PER_WORD: usize = 2 * 16 * 12;
@@ -37,6 +38,8 @@ pub(super) struct Capacity {
     pub size: Size,
     pub frames: usize,
     pub spatters: usize,
+    /// Whether there is room for the levels of a search for drops.
+    pub has_levels: bool,
 }
 
 impl Capacity {
@@ -46,7 +49,7 @@ impl Capacity {
         let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MAX_BUFFER_BYTES) as usize;
         let most = wanted.unwrap_or(fitting(SUBMISSION_BYTES)).min(fitting(largest)).clamp(1, MAX_SUBMISSION_FRAMES);
         let frames = frames.min(most);
-        Self { size, frames, spatters: USUAL_SPATTERS * frames }
+        Self { size, frames, spatters: USUAL_SPATTERS * frames, has_levels: false }
     }
 
     /// With room for some spatters and a quarter more, so that a slightly busier submission does not overflow again.
@@ -55,7 +58,8 @@ impl Capacity {
     }
 
     pub fn holds(self, wanted: Self) -> bool {
-        self.size == wanted.size && self.frames >= wanted.frames && self.spatters >= wanted.spatters
+        let is_alike = self.size == wanted.size && self.has_levels == wanted.has_levels;
+        is_alike && self.frames >= wanted.frames && self.spatters >= wanted.spatters
     }
 
     fn results_bytes(self) -> usize {
@@ -95,7 +99,7 @@ impl Buffers {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let (input, output) = (Storage { read_only: true }, Storage { read_only: false });
         // In the order in which `new` binds the buffers.
-        let kinds = [Uniform, input, output, output, output, output, output, input];
+        let kinds = [Uniform, input, output, output, output, output, output, input, output];
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
@@ -117,8 +121,10 @@ impl Buffers {
         let parents = storage("parents", words * 2 * 16 * 4, Usage::empty());
         let extents = storage("extents", words * EXTENT_BYTES_PER_WORD, Usage::empty());
         let results = storage("results", capacity.results_bytes(), Usage::COPY_DST | Usage::COPY_SRC);
+        let cells = if capacity.has_levels { capacity.frames * cells_before(capacity.size, LEVELS) } else { 1 };
+        let cells = storage("cells", cells * 4, Usage::empty());
         let entries: Vec<_> = (0..)
-            .zip([&params, &pixels, &grey, &masks, &parents, &extents, &results, &pattern])
+            .zip([&params, &pixels, &grey, &masks, &parents, &extents, &results, &pattern, &cells])
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
         let bind_group =

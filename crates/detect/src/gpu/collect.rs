@@ -1,12 +1,15 @@
-//! From a submission's results to detections.
+//! From a submission's results to each frame's records, and from those to its detection.
 
 use std::ops::ControlFlow;
+
+use weldscope_frames::{Frames, map_indexes};
 
 use super::buffers::{COUNT_BYTES, Capacity};
 use super::device::failed;
 use super::shared::Record;
 use crate::Result;
-use crate::method::Detection;
+use crate::method::drops::DropSearch;
+use crate::method::{Detection, Finisher, Plan, Spots};
 
 /// A submission that the device has done.
 pub(super) struct Finished<'a> {
@@ -16,10 +19,17 @@ pub(super) struct Finished<'a> {
     pub readback: &'a wgpu::Buffer,
 }
 
-/// Adds a submission's detections. If its spatters overflowed, it breaks with the capacity that they need instead.
+/// What the shaders found in one frame.
+pub(super) struct Found {
+    zone: Record,
+    /// In no order.
+    spots: Vec<Record>,
+}
+
+/// Adds a submission's frames. If its spatters overflowed, it breaks with the capacity that they need instead.
 pub(super) fn collect(
     Finished { frames, capacity, readback }: Finished<'_>,
-    detections: &mut Vec<Detection>,
+    found: &mut Vec<Found>,
 ) -> Result<ControlFlow<Capacity>> {
     let results = readback.get_mapped_range(..).map_err(failed)?;
     let (count, records) = results.split_at(COUNT_BYTES);
@@ -28,14 +38,27 @@ pub(super) fn collect(
         return Ok(ControlFlow::Break(capacity.grown_for(count)));
     }
     let records = records.chunks_exact(size_of::<Record>()).map(bytemuck::pod_read_unaligned::<Record>);
-    let first = detections.len();
-    detections.extend(records.clone().take(frames).map(|zone| Detection { zone: zone.blob(), spatters: Vec::new() }));
-    let new = &mut detections[first..];
+    let first = found.len();
+    found.extend(records.clone().take(frames).map(|zone| Found { zone, spots: Vec::new() }));
     for record in records.skip(capacity.frames).take(count) {
-        let detection =
-            new.get_mut(record.frame as usize).ok_or_else(|| failed("it returned a frame that it was not given"))?;
-        detection.spatters.extend(record.blob());
+        let of_frame = found[first..].get_mut(record.frame as usize);
+        of_frame.ok_or_else(|| failed("it returned a frame that it was not given"))?.spots.push(record);
     }
-    new.iter_mut().for_each(|detection| detection.spatters.sort_unstable_by_key(|blob| blob.rect));
     Ok(ControlFlow::Continue(()))
+}
+
+/// The host does the rest, by the same code as the CPU back end.
+pub(super) fn finish(plan: &Plan, frames: Frames<'_>, found: &[Found]) -> Vec<Detection> {
+    let search = DropSearch::new(plan);
+    map_indexes(frames.len(), <(Finisher, Vec<u16>)>::default, |(finisher, scratch), index| {
+        let (frame, Found { zone, spots }) = (plan.stuck.repaired(frames.get(index), scratch), &found[index]);
+        let mut patches = Vec::new();
+        let spots = if let Some(search) = &search {
+            patches.extend(spots.iter().map(|record| record.patch()));
+            Spots::Patches(search, &mut patches)
+        } else {
+            Spots::Boxes(spots.iter().filter_map(|record| record.blob()).collect())
+        };
+        finisher.finish(plan, frame, zone.blob(), spots)
+    })
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use weldscope_frames::{Frames, map_indexes};
-use weldscope_shaders::{Grid, STAGES, WORKGROUP};
+use weldscope_shaders::{Grid, Purpose, STAGES, Stage, WORKGROUP};
 
-use super::buffers::{Buffers, COUNT_BYTES, Slot, frame_bytes, mask_words};
+use super::buffers::{Buffers, COUNT_BYTES, Capacity, Slot, frame_bytes, mask_words};
 use super::device::failed;
 use super::pipelines::Pipelines;
 use crate::Result;
 use crate::method::Plan;
+use crate::method::drops::{LEVELS, cells_before};
 
 /// One submission's commands, as they are encoded.
 pub(super) struct Commands<'a> {
@@ -64,13 +65,16 @@ impl<'a> Commands<'a> {
     pub fn dispatch(&mut self, stages: Range<usize>, pass: &wgpu::ComputePassDescriptor<'_>) {
         let mut pass = self.encoder.begin_compute_pass(pass);
         pass.set_bind_group(0, &self.buffers.bind_group, &[]);
-        let words = mask_words(self.buffers.capacity.size) as u32;
-        for stage in stages {
+        let Capacity { size, has_levels, .. } = self.buffers.capacity;
+        let words = mask_words(size) as u32;
+        for stage in stages.filter(|&stage| runs(&STAGES[stage], has_levels)) {
             let (invocations, masks) = match STAGES[stage].grid {
                 Grid::Quads => (8 * words, 1),
                 Grid::WordsOfBothMasks => (words, 2),
                 Grid::Words => (words, 1),
                 Grid::Frames => (WORKGROUP, 1),
+                Grid::CellsOf(level) => ((cells_before(size, level + 1) - cells_before(size, level)) as u32, 1),
+                Grid::Cells => (cells_before(size, LEVELS) as u32, 1),
             };
             pass.set_pipeline(&self.pipelines.stages[stage]);
             pass.dispatch_workgroups(invocations.div_ceil(WORKGROUP), self.frames.len() as u32, masks);
@@ -85,6 +89,11 @@ impl<'a> Commands<'a> {
     pub fn finish(self) -> wgpu::CommandBuffer {
         self.encoder.finish()
     }
+}
+
+/// Whether a plan needs a stage.
+pub(super) fn runs(stage: &Stage, finds_drops: bool) -> bool {
+    stage.purpose != if finds_drops { Purpose::Filter } else { Purpose::Drops }
 }
 
 /// Copies repaired frames into a mapped buffer, on every thread, since one cannot keep up with a GPU's bus.

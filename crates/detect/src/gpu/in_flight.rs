@@ -35,6 +35,7 @@ impl Gpu {
         if frames.is_empty() {
             return Ok(ControlFlow::Continue(()));
         }
+        let wanted = Capacity { has_levels: plan.setup.drop_thresholds.is_some(), ..wanted };
         let kept = self.buffers.take().filter(|buffers| buffers.capacity.holds(wanted));
         let mut buffers = kept.unwrap_or_else(|| Buffers::new(&self.device.raw, &self.pipelines.layout, wanted));
         buffers.write_plan(&self.device.queue, plan);

@@ -8,7 +8,7 @@ use weldscope_shaders::STAGES;
 use wgpu::BufferUsages as Usage;
 
 use super::buffers::{buffer, frame_bytes};
-use super::commands::{Commands, fill};
+use super::commands::{Commands, fill, runs};
 use super::device::{Mapping, failed};
 use super::{Gpu, check_fit};
 use crate::Result;
@@ -91,7 +91,8 @@ impl Gpu {
         let seconds_a_tick = f64::from(self.device.queue.get_timestamp_period()) * 1e-9;
         let tick_a_frame = seconds_a_tick / batch as f64;
         let ticks = self.stage_ticks(&queries).await?;
-        Ok(STAGES.iter().zip(ticks).map(|(stage, ticks)| (stage.name, ticks as f64 * tick_a_frame)).collect())
+        let timed = STAGES.iter().zip(ticks).filter(|(stage, _)| runs(stage, plan.setup.drop_thresholds.is_some()));
+        Ok(timed.map(|(stage, ticks)| (stage.name, ticks as f64 * tick_a_frame)).collect())
     }
 
     /// Reads how long each stage took.

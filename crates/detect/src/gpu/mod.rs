@@ -13,18 +13,18 @@ mod shared;
 
 use std::ops::ControlFlow;
 
-use weldscope_frames::{Frames, Size, Supply, map_indexes};
+use weldscope_frames::{Frames, Size, Supply};
 
 pub use self::adapter::Adapter;
 use self::buffers::{Buffers, Capacity, MAX_MASK_WORDS, mask_words};
-use self::collect::collect;
+use self::collect::{collect, finish};
 use self::commands::Commands;
 use self::device::{Device, failed};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::measure::Resident;
 use self::pipelines::Pipelines;
 use crate::Result;
-use crate::method::{Detection, Plan, peaks};
+use crate::method::{Detection, Plan};
 
 /// The GPU back end.
 #[derive(Debug)]
@@ -74,19 +74,16 @@ impl Gpu {
         mut encode: impl FnMut(&mut Commands<'_>) -> Result<()>,
     ) -> Result<Vec<Detection>> {
         check_fit(plan, frames)?;
-        let mut detections = Vec::with_capacity(frames.len());
+        let mut found = Vec::with_capacity(frames.len());
         let mut capacity = self.capacity_for(frames);
         loop {
-            let lacking = detections.len()..frames.len();
-            match self.submit_all(plan, capacity, lacking, &mut encode, |done| collect(done, &mut detections)).await? {
+            let lacking = found.len()..frames.len();
+            match self.submit_all(plan, capacity, lacking, &mut encode, |done| collect(done, &mut found)).await? {
                 ControlFlow::Break(larger) => capacity = larger,
                 ControlFlow::Continue(()) => break,
             }
         }
-        if plan.setup.confirm_peaks {
-            confirm_peaks(plan, frames, &mut detections);
-        }
-        Ok(detections)
+        Ok(finish(plan, frames, &found))
     }
 
     fn capacity_for(&self, frames: Frames<'_>) -> Capacity {
@@ -101,16 +98,6 @@ fn check_fit(plan: &Plan, frames: Frames<'_>) -> Result<()> {
         return Err(failed(format!("frames of {} pixels are too large for it; use the CPU back end", plan.size)));
     }
     Ok(())
-}
-
-/// The host does this, by the same code as the CPU back end.
-fn confirm_peaks(plan: &Plan, frames: Frames<'_>, detections: &mut [Detection]) {
-    let confirmed = map_indexes(frames.len(), Vec::new, |scratch, index| {
-        let mut spatters = detections[index].spatters.clone();
-        peaks::confirm(plan, plan.stuck.repaired(frames.get(index), scratch), &mut spatters);
-        spatters
-    });
-    detections.iter_mut().zip(confirmed).for_each(|(detection, spatters)| detection.spatters = spatters);
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::method::drops::{DropSearch, Patch, cells_before};
 use crate::method::{Blob, Plan, Rect, Region, RiseTest};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -10,6 +11,8 @@ pub(super) struct Params {
     weights: [[i32; 4]; 10],
     zone_region: [u32; 4],
     spatter_region: [u32; 4],
+    drop_thresholds: [u32; 8],
+    drop_cells_before: [u32; 8],
     taps: i32,
     has_pattern: u32,
     width: u32,
@@ -31,9 +34,16 @@ pub(super) struct Params {
     rise_most_offset: i32,
     rise_shift: u32,
     rise_least: i32,
+    drop_lift: u32,
+    drop_floor: i32,
+    drop_gain: u32,
+    drop_black: u32,
+    drop_contrast: u32,
+    drop_first_level: u32,
+    drop_levels: u32,
     first_spatter: u32,
     spatter_capacity: u32,
-    padding: u32,
+    padding: [u32; 2],
 }
 
 impl Params {
@@ -42,6 +52,7 @@ impl Params {
         let rise_test = RiseTest::new(plan);
         let has_rise_test = rise_test.is_some().into();
         let rise_test = rise_test.unwrap_or_default();
+        let search = DropSearch::new(plan).unwrap_or_default();
         let corners = |Region { columns, rows }| [columns.start, rows.start, columns.end, rows.end].map(|at| at as u32);
         let mut weights = [[0; 4]; 10];
         weights.as_flattened_mut()[..taps.len()].copy_from_slice(taps);
@@ -70,7 +81,16 @@ impl Params {
             rise_most_offset: rise_test.most_offset,
             rise_shift: rise_test.shift,
             rise_least: rise_test.least_rise,
-            padding: 0,
+            drop_thresholds: std::array::from_fn(|level| search.thresholds.get(level).map_or(0, |&least| least.into())),
+            drop_cells_before: std::array::from_fn(|level| cells_before(plan.size, level) as u32),
+            drop_lift: search.lift.into(),
+            drop_floor: search.floor,
+            drop_gain: search.gain,
+            drop_black: search.black.into(),
+            drop_contrast: search.contrast,
+            drop_first_level: search.levels.start as u32,
+            drop_levels: search.levels.end as u32,
+            padding: [0; 2],
             first_spatter: frames as u32,
             spatter_capacity: spatter_capacity as u32,
         }
@@ -88,11 +108,24 @@ pub(super) struct Record {
     peak: u32,
 }
 
+fn halves(packed: u32) -> [u16; 2] {
+    [packed as u16, (packed >> 16) as u16]
+}
+
 impl Record {
+    fn rect(self) -> Rect {
+        let [[x, y], [w, h]] = [self.origin, self.size].map(halves);
+        Rect { y, x, h, w }
+    }
+
     pub fn blob(self) -> Option<Blob> {
-        let [(x, y), (w, h)] = [self.origin, self.size].map(|packed| (packed as u16, (packed >> 16) as u16));
         let sum = (u64::from(self.sum_high) << 16) + u64::from(self.sum_low);
-        (self.size != 0).then_some(Blob { rect: Rect { y, x, h, w }, sum, peak: self.peak as u16 })
+        (self.size != 0).then(|| Blob::new(self.rect(), sum, self.peak as u16))
+    }
+
+    pub fn patch(self) -> Patch {
+        let [seed, [base, height], [cells, level]] = [self.sum_low, self.sum_high, self.peak].map(halves);
+        Patch { level: level as u8, seed, rect: self.rect(), cells, base, height }
     }
 }
 
@@ -116,8 +149,10 @@ mod tests {
     #[test]
     fn structs_are_laid_out_as_in_wgsl() {
         assert_same_layout!(Record: frame origin size sum_low sum_high peak);
-        assert_same_layout!(Params: weights zone_region spatter_region taps has_pattern width height row_words
+        assert_same_layout!(Params: weights zone_region spatter_region drop_thresholds drop_cells_before
+            taps has_pattern width height row_words
             frame_pairs flip lo span spatter_threshold zone_from max_side zone_min_area radius_squared has_rise_test
-            rise_rows_apart rise_low rise_high rise_most_offset rise_shift rise_least first_spatter spatter_capacity);
+            rise_rows_apart rise_low rise_high rise_most_offset rise_shift rise_least drop_lift drop_floor
+            drop_gain drop_black drop_contrast drop_first_level drop_levels first_spatter spatter_capacity);
     }
 }

@@ -16,6 +16,19 @@ impl<'a> Corrected<'a> {
         Self { frame, offsets: plan.offsets.as_deref(), zero: plan.range.lo() }
     }
 
+    /// The count of a pixel in the frame.
+    #[inline(always)]
+    pub fn count(&self, [x, y]: [usize; 2]) -> i32 {
+        let index = y * self.frame.size.width() + x;
+        i32::from(self.frame.count(index)) - self.offsets.map_or(0, |offsets| offsets[index].into())
+    }
+
+    /// The counts of some pixels of a row.
+    #[inline(always)]
+    pub fn row(&self, y: usize, left: usize, columns: usize) -> impl Iterator<Item = i32> {
+        (left..left + columns).map(move |x| self.count([x, y]))
+    }
+
     /// The mean of a square, as far as it is in the frame. There is none if its centre is not. It is counted from
     /// `zero`, so that rounding does not depend on where a file's encoding puts its values.
     #[inline(always)]

@@ -1,6 +1,6 @@
 use weldscope_frames::Encoding;
 
-use super::{Blob, Detection};
+use super::{Blob, Detection, Pool};
 
 /// Whether a frame shows its own moment of the weld.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub struct Features {
     pub spatter_peak: f64,
     /// The zone's peak.
     pub zone_peak: f64,
+    /// The melt pool, if there is one that could be measured.
+    pub pool: Option<Pool>,
     /// Whether they can be trusted.
     pub condition: Condition,
 }
@@ -55,7 +57,12 @@ impl Features {
             spatter_area: mean(&|blob| blob.rect.area().into()),
             spatter_count: spatters.len() as f64,
             spatter_level: mean(&|blob| blob.level(encoding)),
-            zone_level: detection.zone.map_or(0.0, |zone| zone.level(encoding)),
+            zone_level: match (detection.core_level, detection.zone) {
+                (Some(count), _) => encoding.value(count),
+                (None, Some(zone)) => zone.level(encoding),
+                (None, None) => 0.0,
+            },
+            pool: detection.pool,
             spatter_peak: mean(&|blob| blob.peak_value(encoding)),
             zone_peak: detection.zone.map_or(0.0, |zone| zone.peak_value(encoding)),
             condition: Condition::Sound,
@@ -65,6 +72,12 @@ impl Features {
     /// The values, in the order of [`Self::NAMES`].
     pub fn to_array(self) -> [f64; 6] {
         [self.spatter_area, self.spatter_count, self.spatter_level, self.zone_level, self.spatter_peak, self.zone_peak]
+    }
+
+    /// The pool's measures, in the order of [`Pool::NAMES`]. They are 0 without a zone, and NaN where there is one
+    /// and they could not be measured.
+    pub fn pool_columns(&self) -> [f32; Pool::NAMES.len()] {
+        self.pool.map_or([if self.has_zone() { f32::NAN } else { 0.0 }; _], Pool::to_array)
     }
 
     /// Whether a column, by its place in [`Self::NAMES`], had anything to measure in this frame.
@@ -92,6 +105,7 @@ impl From<[f64; 6]> for Features {
             zone_level,
             spatter_peak,
             zone_peak,
+            pool: None,
             condition: Condition::Sound,
         }
     }

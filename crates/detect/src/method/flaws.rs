@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use weldscope_frames::{Encoding, Size};
 
+use super::Rect;
 use super::saved_sensor::SavedSensor;
 
-/// One camera's stuck pixels and fixed pattern.
+/// One camera's stuck pixels and fixed pattern, and the parts of its picture that are covered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "SavedSensor", into = "SavedSensor")]
 pub struct Sensor {
@@ -13,6 +14,7 @@ pub struct Sensor {
     /// As indexes into a frame.
     pub(crate) stuck: Vec<usize>,
     pub(crate) pattern: Option<Pattern>,
+    pub(crate) covered: Vec<Rect>,
 }
 
 /// Each pixel's offset from the background, in whole steps, so that it compresses.
@@ -39,9 +41,21 @@ impl Sensor {
         self.size
     }
 
-    /// What tells its fixed pattern from any other, if it has one.
+    /// What tells its fixed pattern and its covered boxes from any others, if it has either.
     pub fn pattern_checksum(&self) -> Option<u32> {
-        Some(self.pattern.as_ref()?.checksum)
+        let of_pattern = self.pattern.as_ref().map(|pattern| pattern.checksum);
+        if self.covered.is_empty() {
+            return of_pattern;
+        }
+        let mut hasher = crc32fast::Hasher::new_with_initial(of_pattern.unwrap_or(0));
+        let numbers = self.covered.iter().flat_map(|rect| [rect.x, rect.y, rect.w, rect.h]);
+        numbers.for_each(|number| hasher.update(&number.to_le_bytes()));
+        Some(hasher.finalize())
+    }
+
+    /// The boxes that are painted black, since they hold burnt-in text or a bright fixture.
+    pub fn covered(&self) -> &[Rect] {
+        &self.covered
     }
 
     /// Each pixel's offset, in the counts of some frames.

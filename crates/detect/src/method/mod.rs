@@ -2,12 +2,17 @@
 
 mod corrected;
 mod detection;
+pub(crate) mod drops;
 mod features;
 mod filter;
+mod finish;
 mod flaws;
+pub(crate) mod flood;
 mod inspection;
-pub(crate) mod peaks;
+mod moments;
+mod peaks;
 mod plan;
+mod pool;
 mod range;
 mod region;
 mod repair;
@@ -16,6 +21,7 @@ mod saved_sensor;
 mod settings;
 mod setup;
 mod setup_file;
+mod shape;
 mod stages;
 
 pub(crate) use self::corrected::Corrected;
@@ -27,6 +33,9 @@ pub(crate) use self::flaws::{Pattern, nearest};
 pub use self::inspection::Inspection;
 pub(crate) use self::inspection::{Inspector, Probe, ends_sharply};
 pub use self::plan::Plan;
+pub use self::pool::{Pool, Seam};
+pub use self::shape::Shape;
+pub(crate) use self::finish::{Finisher, Spots};
 pub use self::range::CountRange;
 pub(crate) use self::region::Region;
 pub(crate) use self::repair::{REPAIR_REACH, Ring, StuckPixels, neighbours};

@@ -13,7 +13,7 @@ use super::{Blob, Corrected, Plan};
 /// The sides of the boxes, tried from the smallest.
 const SIDES: [i32; 6] = [3, 5, 9, 15, 25, 41];
 /// Sixteen directions in hundredths, each far from those before it, so that a ridge is met early.
-const RING: [[i32; 2]; 16] = [
+pub(super) const RING: [[i32; 2]; 16] = [
     [71, 71],
     [-71, 71],
     [100, 0],

@@ -49,6 +49,7 @@ impl Plan {
                 return Err(Error::Setup(format!("its frames are {size} pixels, but the setup is for a {own} camera")));
             }
             plan.stuck.extend(sensor.stuck.iter().copied());
+            plan.stuck.cover(&sensor.covered, range.lo().clamp(0, u16::MAX.into()) as u16);
             plan.offsets = sensor.offsets(encoding).map(Arc::from);
         }
         Ok(plan)
@@ -68,6 +69,13 @@ impl Plan {
     /// The least count in the zone's mask, if any count is that high.
     pub(crate) fn least_zone_count(&self) -> Option<u16> {
         self.range.first_count_above(self.setup.zone_threshold)
+    }
+
+    /// The same for the pool's outline, which holds the zone.
+    pub(crate) fn least_pool_count(&self) -> Option<u16> {
+        let of_zone = self.least_zone_count()?;
+        let of_pool = |grey: f64| (f64::from(self.range.lo()) + grey / self.range.in_greys(1.0)).floor() + 1.0;
+        Some(self.setup.pool_threshold.map_or(of_zone, |grey| of_zone.min(of_pool(grey) as u16)))
     }
 
     /// Whether a box has its centre within the exclusion circle of a zone.

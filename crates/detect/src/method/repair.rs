@@ -1,8 +1,10 @@
-//! Stuck pixels and rows of telemetry are replaced by their neighbours before a frame is looked at.
+//! Stuck pixels, rows of telemetry and burnt-in text are replaced before a frame is looked at.
 
 use std::ops::Range;
 
 use weldscope_frames::{Frame, Size};
+
+use super::{Rect, Region};
 
 /// How far from a stuck pixel sound ones are looked for: to the edge of a cluster 16 pixels across.
 pub(crate) const REPAIR_REACH: usize = 8;
@@ -14,6 +16,10 @@ pub(crate) struct StuckPixels {
     single: Vec<usize>,
     /// The indexes of the rows that hold the picture, if the camera writes telemetry in others.
     picture: Option<Range<usize>>,
+    /// Boxes that hold text or a bright fixture.
+    covered: Vec<Rect>,
+    /// The count that they are painted over with.
+    black: u16,
 }
 
 impl StuckPixels {
@@ -23,7 +29,12 @@ impl StuckPixels {
         self.single.dedup();
     }
 
-    /// Adds all of another's.
+    pub fn cover(&mut self, boxes: &[Rect], black: u16) {
+        self.covered = boxes.into();
+        self.black = black;
+    }
+
+    /// Adds another's single pixels and telemetry.
     pub fn join(&mut self, other: &Self) {
         self.extend(other.indexes());
         if let Some(picture) = &other.picture {
@@ -54,7 +65,7 @@ impl StuckPixels {
     /// The frame with each stuck pixel replaced by its neighbours' median, and each row of telemetry by the nearest row
     /// of the picture. It is copied only if there are any.
     pub fn repaired<'a>(&self, frame: Frame<'a>, scratch: &'a mut Vec<u16>) -> Frame<'a> {
-        if self.single.is_empty() && self.picture.is_none() {
+        if self.single.is_empty() && self.picture.is_none() && self.covered.is_empty() {
             return frame;
         }
         frame.words.clone_into(scratch);
@@ -72,6 +83,9 @@ impl StuckPixels {
             for row in (end..scratch.len()).step_by(width) {
                 scratch.copy_within(end - width..end, row);
             }
+        }
+        for Region { columns, rows } in self.covered.iter().copied().map(Region::of) {
+            rows.for_each(|y| scratch[y * frame.size.width()..][columns.clone()].fill(self.black ^ frame.encoding.flip));
         }
         Frame { words: scratch, ..frame }
     }

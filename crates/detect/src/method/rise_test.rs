@@ -33,7 +33,7 @@ pub(crate) struct RiseTest {
 impl RiseTest {
     /// There is none unless peaks are confirmed.
     pub fn new(plan: &Plan) -> Option<Self> {
-        if !plan.setup.confirm_peaks {
+        if !plan.setup.confirm_peaks || plan.setup.drop_thresholds.is_some() {
             return None;
         }
         let (lo, span) = (plan.range.lo(), plan.range.span());

@@ -6,6 +6,7 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use weldscope_frames::Size;
 
+use super::Rect;
 use super::flaws::{Pattern, SAVED_BIAS, Sensor, planes};
 
 /// A [`Sensor`] as it stands in a setup file and in a model.
@@ -15,6 +16,9 @@ pub(super) struct SavedSensor {
     pub size: Size,
     #[serde(default)]
     pub stuck_pixels: Vec<[u16; 2]>,
+    /// Each as `[x, y, width, height]`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covered: Vec<[u16; 4]>,
     pub pattern_step: Option<f64>,
     /// Base64 of zlib of [`planes`].
     pub pattern: Option<String>,
@@ -32,7 +36,7 @@ fn unpacked(text: &str, pixels: usize) -> Option<Vec<i16>> {
 }
 
 impl From<Sensor> for SavedSensor {
-    fn from(Sensor { size, stuck, pattern }: Sensor) -> Self {
+    fn from(Sensor { size, stuck, pattern, covered }: Sensor) -> Self {
         let pack = |pattern: &Pattern| {
             let mut packer = ZlibEncoder::new(Vec::new(), flate2::Compression::new(2));
             let packed = packer.write_all(&planes(&pattern.steps)).and_then(|()| packer.finish());
@@ -44,6 +48,7 @@ impl From<Sensor> for SavedSensor {
                 .iter()
                 .map(|index| [index % size.width(), index / size.width()].map(|at| at as u16))
                 .collect(),
+            covered: covered.iter().map(|rect| [rect.x, rect.y, rect.w, rect.h]).collect(),
             pattern_step: pattern.as_ref().map(|pattern| pattern.step),
             pattern: pattern.as_ref().map(pack),
         }
@@ -53,7 +58,7 @@ impl From<Sensor> for SavedSensor {
 impl TryFrom<SavedSensor> for Sensor {
     type Error = String;
 
-    fn try_from(SavedSensor { size, stuck_pixels, pattern_step, pattern }: SavedSensor) -> Result<Self, String> {
+    fn try_from(SavedSensor { size, stuck_pixels, covered, pattern_step, pattern }: SavedSensor) -> Result<Self, String> {
         let index = |[x, y]: [u16; 2]| {
             if usize::from(x) >= size.width() || usize::from(y) >= size.height() {
                 return Err(format!("the stuck pixel [{x}, {y}] is not within {size} frames"));
@@ -68,6 +73,13 @@ impl TryFrom<SavedSensor> for Sensor {
             Ok::<_, String>(Pattern::new(step, steps))
         };
         let stuck = stuck_pixels.into_iter().map(index).collect::<Result<_, _>>()?;
-        Ok(Self { size, stuck, pattern: pattern.map(unpack).transpose()? })
+        let as_rect = |[x, y, w, h]: [u16; 4]| {
+            if usize::from(x) + usize::from(w) > size.width() || usize::from(y) + usize::from(h) > size.height() {
+                return Err(format!("the covered box [{x}, {y}, {w}, {h}] is not within {size} frames"));
+            }
+            Ok(Rect { x, y, w, h })
+        };
+        let covered = covered.into_iter().map(as_rect).collect::<Result<_, _>>()?;
+        Ok(Self { size, stuck, covered, pattern: pattern.map(unpack).transpose()? })
     }
 }

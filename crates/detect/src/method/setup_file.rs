@@ -29,9 +29,9 @@ struct SetupFile {
 
 impl Settings {
     /// The version of the setup files that are written, and the newest that is read.
-    pub const FORMAT_VERSION: u32 = 2;
+    pub const FORMAT_VERSION: u32 = 3;
 
-    /// Reads a setup file. Version 2 only adds keys to version 1.
+    /// Reads a setup file. Each version only adds keys to the one before.
     pub fn from_toml(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -64,7 +64,7 @@ impl Settings {
             "range",
             self.range,
             "[500, 9000]",
-            "The values that become grey 0 and 255. Both thresholds are in those grey levels.\n\
+            "The values that become grey 0 and 255. The thresholds are in those grey levels.\n\
              Without a range, each recording uses its own, and `watch` cannot run.",
         );
         text += &optional_key(
@@ -92,28 +92,57 @@ fn detection_table(setup: &Setup) -> String {
             "[0, 0, 100, 100]",
             "The part of the frame to look at: x, y, width, height.",
         ),
-        key("sigma", setup.sigma, "The filter's scale, from 1 to 8 pixels: under half a spatter's width."),
         key(
             "spatter_threshold",
             setup.spatter_threshold,
             "Raise this if noise is counted, and lower it if faint spatter is missed.",
         ),
+        optional_key(
+            "drop_thresholds",
+            setup.drop_thresholds,
+            "[1, 0.5, 0.3, 0.2, 0.2]",
+            "The shares of that for drops of about 2, 5, 10, 20 and 40 pixels. With these, drops and streaks are found\n\
+             by their shape, and only what flies counts. Without them, the paper's filter finds spots of one size.",
+        ),
+        key(
+            "sigma",
+            setup.sigma,
+            "The scale of the paper's filter, from 1 to 8 pixels: under half a spatter's width.\n\
+             With drop thresholds, 4 leaves out the smallest drops, and 8 the next too.",
+        ),
         key(
             "confirm_peaks",
             setup.confirm_peaks,
-            "A spatter must also stand above a ring round it. This keeps out noise and the seam.",
+            "A spot of the paper's filter must also stand above a ring round it. This keeps out noise and the seam.",
         ),
-        key("spatter_max_side", setup.spatter_max_side, "The most that a spatter's core is wide or high, in pixels."),
+        key("spatter_max_side", setup.spatter_max_side, "The most that a spatter's core is across, in pixels."),
         key(
             "zone_threshold",
             setup.zone_threshold,
             "The welding zone is the largest patch above this. It may lie above 255, outside the range.",
         ),
         key("zone_min_area", setup.zone_min_area, "With a zone of fewer pixels, the laser counts as off."),
+        optional_key(
+            "pool_threshold",
+            setup.pool_threshold,
+            "15",
+            "The melt pool is all round the zone that exceeds this. Without it, the pool is the zone.",
+        ),
+        optional_key(
+            "core_pixels",
+            setup.core_pixels,
+            "100",
+            "The zone's level is the mean of this many of the pool's hottest pixels. Without it, of the zone's box.",
+        ),
+        key(
+            "outside_light",
+            setup.outside_light,
+            "Under a lamp, brightness does not outline the melt pool, so its size is not measured.",
+        ),
         key(
             "exclusion_radius",
             setup.exclusion_radius,
-            "Spots this many pixels from the zone's centre, or nearer, belong to the pool or its plume.",
+            "Spots this many pixels from the zone's centre, or nearer, are left out.",
         ),
     ];
     format!("\n[detection]\n{}", keys.concat())
@@ -137,13 +166,14 @@ fn comment(text: &str) -> String {
 }
 
 fn sensor_table(sensor: &Sensor) -> String {
-    let SavedSensor { size, stuck_pixels, pattern_step, pattern } = sensor.clone().into();
+    let SavedSensor { size, stuck_pixels, covered, pattern_step, pattern } = sensor.clone().into();
     let listed = |row: &[[u16; 2]]| row.iter().map(|pixel| format!(" {pixel:?},")).collect::<String>();
     let rows: String = stuck_pixels.chunks(STUCK_PIXELS_A_LINE).map(|row| format!(" {}\n", listed(row))).collect();
     let mut text = format!(
         "\n[sensor]\n\n# This table holds only for one camera, with frames of this size.\nsize = \"{size}\"\n\n\
          # Each [x, y] is replaced by its neighbours.\nstuck_pixels = [\n{rows}]\n"
     );
+    text += &key("covered", covered, "Each [x, y, width, height] is painted black, for burnt-in text or a bright fixture.");
     if let Some((step, pattern)) = pattern_step.zip(pattern) {
         let lines: Vec<_> = pattern.as_bytes().chunks(PATTERN_LINE).map(String::from_utf8_lossy).collect();
         _ = writeln!(

@@ -12,7 +12,7 @@ pub struct Stages {
 }
 
 impl Stages {
-    /// Filters one frame.
+    /// Runs the paper's filter over one frame. [`Cpu::stages`](crate::Cpu::stages) also knows the search for drops.
     pub fn new(plan: &Plan, frame: Frame<'_>) -> Self {
         let (width, height) = (frame.size.width(), frame.size.height());
         let (reach, region) = (plan.filter.reach(), plan.spatter_region());

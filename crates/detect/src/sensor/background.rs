@@ -7,6 +7,8 @@ use crate::quantile::{WITHIN_ONE_DEVIATION, median_or_zero, quantile};
 
 /// A prime, so that skipping this many pixels falls in step with no row.
 const SKIP: usize = 61;
+/// The share of a frame that is darker than its level.
+const DARK_SHARE: f64 = 0.15;
 /// Noise spans fewer deviations than this, from its least sample to its greatest.
 const NOISE_SPAN: f64 = 6.5;
 /// The median difference of two samples of normal noise, in deviations.
@@ -17,9 +19,20 @@ pub(super) fn is_blank(frame: Frame<'_>) -> bool {
     frame.words.iter().all(|&word| word == frame.words[0])
 }
 
-/// The count of most pixels.
+/// The count of a frame's dark parts, even if the pool fills most of it.
 pub(super) fn level(frame: Frame<'_>) -> f64 {
-    median_or_zero((0..frame.words.len()).step_by(SKIP).map(|index| frame.count(index).into()))
+    // A tiny frame has too few pixels to skip any.
+    let skip = if frame.words.len() > SKIP * SKIP { SKIP } else { 1 };
+    quantile((0..frame.words.len()).step_by(skip).map(|index| frame.count(index).into()).collect(), DARK_SHARE)
+}
+
+/// Each pixel's least count.
+pub(super) fn coldest(samples: Frames<'_>) -> Vec<u16> {
+    let mut coldest = vec![u16::MAX; samples.size().pixels()];
+    for frame in samples.iter() {
+        coldest.iter_mut().zip(frame.words).for_each(|(least, word)| *least = (*least).min(word ^ frame.encoding.flip));
+    }
+    coldest
 }
 
 /// A frame with its [`level`].
@@ -41,7 +54,7 @@ impl Levelled<'_> {
     }
 }
 
-/// Each pixel's offset from its frame's level while nothing hot is on it, in counts. Whatever passes only adds heat,
+/// Each pixel's offset from most others while nothing hot is on it, in counts. Whatever passes only adds heat,
 /// so that is the mean of the samples near its coldest.
 pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
     let frames = samples.iter().filter(|&frame| !is_blank(frame));
@@ -71,7 +84,10 @@ pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
             *count += counted;
         }
     }
-    Some(sums.iter().zip(counts).map(|(sum, count)| nearest(sum / count)).collect())
+    let offsets = sums.iter().zip(counts).map(|(sum, count)| sum / count);
+    let offsets: Vec<f32> = offsets.collect();
+    let middle = median_or_zero(offsets.iter().step_by(SKIP).map(|&offset| offset.into())) as f32;
+    Some(offsets.into_iter().map(|offset| nearest(offset - middle)).collect())
 }
 
 /// The deviation of most offsets.

@@ -12,6 +12,6 @@ mod stuck;
 mod telemetry;
 mod thresholds;
 
-pub use self::calibration::{Calibration, Findings};
+pub use self::calibration::{Calibration, Findings, HeatGauge};
 pub use self::noise::NoiseProfile;
 pub use self::range_scan::RangeScan;

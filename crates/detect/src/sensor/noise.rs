@@ -97,16 +97,21 @@ impl NoiseProfile {
         let [along_rows, along_columns] =
             [along_rows, along_columns].map(|all| deviation(all).hypot(ROUNDING * f64::from(step)));
         let jump = (OUTLIER_DEVIATIONS * along_rows.max(along_columns)).ceil() as u16;
-        let noise = if settings.setup.confirm_peaks {
+        let noise = if settings.setup.works_near_noise() {
             let sensor = settings.sensor.as_ref().filter(|sensor| sensor.size == samples.size());
             let offsets = sensor.and_then(|sensor| sensor.offsets(samples.encoding()));
-            peak_noise(samples, offsets.as_deref(), &region, step)
+            peak_noise(samples, offsets.as_deref(), &settings.setup, step)
         } else {
             along_rows.min(along_columns)
         };
         let background = *counts.select_nth_unstable(PROBES / 2).1;
-        let mut stuck = stuck::find(samples, jump);
-        telemetry::find(samples, jump, &mut stuck);
+        let mut stuck = StuckPixels::default();
+        // Where compression or clipping hides the noise, anything sharp that lies still looks stuck. The search for drops has
+        // no need to know, since it counts only what flies.
+        if settings.setup.drop_thresholds.is_none() || shows_noise(samples) {
+            stuck = stuck::find(samples, jump);
+            telemetry::find(samples, jump, &mut stuck);
+        }
         let inspector = Arc::new(inspector(samples, jump, &stuck, settings));
         let profile = Self { noise, background, step, jump, lowest_believable: 0, stuck, inspector };
         if settings.range.is_some() {
@@ -121,6 +126,15 @@ impl NoiseProfile {
     }
 }
 
+/// Whether pixels mostly differ from their neighbours.
+fn shows_noise(samples: Frames<'_>) -> bool {
+    let differs = |(frame, [x, y]): &(Frame<'_>, [usize; 2])| {
+        let index = y * frame.size.width() + x;
+        frame.words[index] != frame.words[index.saturating_sub(1)]
+    };
+    2 * probes(samples, &Region::whole(samples.size())).filter(differs).count() > PROBES
+}
+
 fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels, settings: &Settings) -> Inspector {
     let mut counts = Vec::new();
     let probe = |index: usize| {
@@ -130,7 +144,9 @@ fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels, settings: &Set
     };
     // A counter in the first pixels must not hide that the picture is frozen, even if it is too short to be found.
     let places = Inspector::places(samples.size()).skip(1);
-    let probes: Vec<Probe> = places.filter(|&index| !stuck.contains(index)).map(probe).collect();
+    let (width, covered) = (samples.size().width(), settings.sensor.as_ref().map_or(&[][..], |sensor| sensor.covered()));
+    let is_covered = |index: usize| covered.iter().any(|rect| rect.contains([index % width, index / width].map(|at| at as u16)));
+    let probes: Vec<Probe> = places.filter(|&index| !stuck.contains(index) && !is_covered(index)).map(probe).collect();
     let inspector = Inspector { probes, jump, is_flat_damaged: false };
     // A stream may have sent only empty buffers so far.
     let is_empty = |frame: Frame<'_>| {

@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 use weldscope_frames::Frames;
 
 use super::probes::{FEW_PROBES, PROBES, probes};
-use crate::method::{Corrected, Region};
+use crate::method::{Corrected, Region, Setup};
 use crate::quantile::{WITHIN_ONE_DEVIATION, quantile};
 
 /// The side of the squares whose means are compared: the smallest that confirms a peak.
@@ -18,12 +18,15 @@ const UNCLIPPED_PROBES: usize = PROBES * 3 / 4;
 const DARK_OF_UPPER_HALF: f64 = 0.5244;
 /// The same for a far tail, from where it is cut.
 const DARK_OF_FAR_TAIL: f64 = 0.3;
+/// In noise, a lit pixel's neighbour is more often lit than any other pixel by no more than this.
+const MOST_CLUSTERING: f64 = 0.35;
 /// Even a silent sensor flickers by a step, so the noise is at least this many steps.
 const LEAST_STEPS: f64 = 0.5;
 
 /// The deviation, in counts, that independent pixels would need to make means of nine differ as they do here, along the
 /// quieter axis. So it also covers noise that neighbours share, as in a compressed or enlarged picture.
-pub(super) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &Region, step: u16) -> f64 {
+pub(super) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, setup: &Setup, step: u16) -> f64 {
+    let region = &setup.region_in(samples.size()).unwrap_or(Region::whole(samples.size()));
     let zero = samples.get(0).count(0).into();
     let (mut across, mut down) = (Vec::new(), Vec::new());
     for (frame, [x, y]) in probes(samples, region) {
@@ -34,7 +37,7 @@ pub(super) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, region: &
         down.extend(mean(0, SIDE).map(pair));
     }
     let of_pairs = deviation_of_pairs(&across).min(deviation_of_pairs(&down));
-    of_pairs.max(deviation_of_clipped_tail(samples, region)).max(LEAST_STEPS * f64::from(step))
+    of_pairs.max(deviation_of_clipped_tail(samples, region, setup.drop_thresholds.is_some())).max(LEAST_STEPS * f64::from(step))
 }
 
 /// Of the means of two neighbouring squares.
@@ -51,7 +54,7 @@ fn deviation_of_pairs(pairs: &[Pair]) -> f64 {
 }
 
 /// Where dark pixels are clipped, only the noise's upper tail is left to see. Where they are not, this is 0.
-fn deviation_of_clipped_tail(samples: Frames<'_>, region: &Region) -> f64 {
+fn deviation_of_clipped_tail(samples: Frames<'_>, region: &Region, may_be_drops: bool) -> f64 {
     struct Probe {
         count: u16,
         neighbour: u16,
@@ -67,6 +70,12 @@ fn deviation_of_clipped_tail(samples: Frames<'_>, region: &Region) -> f64 {
     let is_far_tail = 2 * tail.iter().filter(|probe| probe.neighbour == floor).count() > tail.len();
     let is_clipped = tail.len() < UNCLIPPED_PROBES && (is_far_tail || tail.len() >= FEW_PROBES);
     if !is_clipped {
+        return 0.0;
+    }
+    // Noise lights its pixels one by one, and drops light theirs together.
+    let share_of = |count: usize, all: usize| count as f64 / all as f64;
+    let with_lit_neighbour = share_of(tail.iter().filter(|probe| probe.neighbour > floor).count(), tail.len());
+    if may_be_drops && with_lit_neighbour > share_of(tail.len(), PROBES) + MOST_CLUSTERING {
         return 0.0;
     }
     let dark = quantile(tail.iter().map(|probe| f64::from(probe.count - floor)).collect(), DARK_SHARE);

@@ -31,7 +31,7 @@ impl Plan {
     pub fn adapted_to(mut self, profile: &NoiseProfile) -> Self {
         self = self.repairing_by(profile);
         let noise = self.range.in_greys(profile.noise);
-        let (clear, raised) = if self.setup.confirm_peaks {
+        let (clear, raised) = if self.setup.works_near_noise() {
             (PEAKS_CLEAR_OF_NOISE, PEAK_THRESHOLD)
         } else {
             (CLEAR_OF_NOISE, RAISED_SPATTER_THRESHOLD)
@@ -39,7 +39,10 @@ impl Plan {
         if self.setup.spatter_threshold < clear * noise {
             let zone = f64::from(self.range.grey(profile.background)) + POOL_DEVIATIONS * noise;
             self.setup.spatter_threshold = ((raised * noise * 10.0).ceil() / 10.0).min(255.0);
-            self.setup.zone_threshold = self.setup.zone_threshold.max(zone.min(65535.0) as u32);
+            // A search for drops is calibrated with a pool that need not stand that high.
+            if self.setup.drop_thresholds.is_none() {
+                self.setup.zone_threshold = self.setup.zone_threshold.max(zone.min(65535.0) as u32);
+            }
             self.raised_for_noise = true;
         }
         self

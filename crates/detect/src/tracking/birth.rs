@@ -5,12 +5,19 @@ use std::f32::consts::PI;
 
 use weldscope_frames::Size;
 
+use super::evidence;
 use super::layer::{FreeSpot, Layer, Nearby, squared_distance};
 use super::scatter::{SEARCH_LIMIT, Scatter, spread};
 
-/// At most one frame may be missing among the three spots.
-const SPACINGS: [Spacing; 3] =
-    [Spacing { to_middle: 1, to_last: 1 }, Spacing { to_middle: 1, to_last: 2 }, Spacing { to_middle: 2, to_last: 1 }];
+/// At most one frame may be missing among the three spots, or else every other one.
+const SPACINGS: [Spacing; 4] = [
+    Spacing { to_middle: 1, to_last: 1, to_fourth: 1 },
+    Spacing { to_middle: 1, to_last: 2, to_fourth: 1 },
+    Spacing { to_middle: 2, to_last: 1, to_fourth: 1 },
+    Spacing { to_middle: 2, to_last: 2, to_fourth: 2 },
+];
+/// The newest frames that a birth can have a spot in.
+pub(super) const BIRTH_FRAMES: usize = 7;
 /// The fastest spatter crosses the frame's diagonal in this many frames.
 const FASTEST_CROSSING: f32 = 6.0;
 /// In a crowd, the reach shrinks to hold about this many spots, so that the work stays linear.
@@ -35,11 +42,12 @@ const STRAIGHT_OUT: f32 = 1.5;
 /// Pixels that are added to a step, since a very short one has no direction to speak of.
 const STEP_SLACK: f32 = 0.3;
 
-/// The frames from the first spot to the middle one, and from that to the last.
+/// The frames from the first spot to the middle one, from that to the last, and on to a fourth.
 #[derive(Clone, Copy)]
 struct Spacing {
     to_middle: usize,
     to_last: usize,
+    to_fourth: usize,
 }
 
 impl Spacing {
@@ -71,8 +79,8 @@ pub(super) struct BirthSearch<'a> {
     pub size: Size,
     /// By their age.
     pub layers: &'a VecDeque<Layer>,
-    /// The age of a birth's last spot. At 1, the newest frame can give a fourth.
-    pub age: usize,
+    /// Whether the newest frame is the last of all. Births then end in it. Otherwise it can give them a fourth spot.
+    pub is_final: bool,
     pub scatter: Scatter,
     /// Where spatter comes from, if that is known.
     pub source: Option<[f32; 2]>,
@@ -83,12 +91,13 @@ impl BirthSearch<'_> {
     pub fn propose(&self, births: &mut Vec<Birth>) {
         let mut middles = Vec::new();
         for spacing in SPACINGS {
-            if self.layers.get(self.age + spacing.frames()).is_none_or(|first| first.free.is_empty()) {
+            let age = self.age_of_last(spacing);
+            if self.layers.get(age + spacing.frames()).is_none_or(|first| first.free.is_empty()) {
                 continue;
             }
-            let middle_layer = &self.layers[self.age + spacing.to_last];
+            let middle_layer = &self.layers[age + spacing.to_last];
             let reach = self.reach(spacing, middle_layer);
-            for &last in &self.layers[self.age].free {
+            for &last in &self.layers[age].free {
                 middles.clear();
                 middles.extend(middle_layer.near(last.at, reach));
                 let is_crowded = middles.len() > CROWD;
@@ -97,6 +106,10 @@ impl BirthSearch<'_> {
                 }
             }
         }
+    }
+
+    fn age_of_last(&self, spacing: Spacing) -> usize {
+        if self.is_final { 0 } else { spacing.to_fourth }
     }
 
     /// How far from the last spot the middle one may lie.
@@ -115,21 +128,23 @@ impl BirthSearch<'_> {
         reach: f32,
         is_crowded: bool,
     ) -> Option<Birth> {
-        let (first_age, middle_age) = (self.age + spacing.frames(), self.age + spacing.to_last);
+        let age = self.age_of_last(spacing);
+        let (first_age, middle_age) = (age + spacing.frames(), age + spacing.to_last);
         let (from, to) = (self.layers[middle_age].spots[middle.index].at, last.at);
         let sideways = self.source.map_or(0.0, |source| sideways_cost(source, from, to));
         if is_crowded && spacing.has_gap() && sideways > STRAIGHT_OUT {
             return None;
         }
 
+        let width = self.layers[middle_age].spots[middle.index].blob.shape.width;
         let step_frames = spacing.to_last as f32;
         let speed = middle.squared_distance.sqrt() / step_frames;
         let after_last = |frames: f32| [0, 1].map(|axis| to[axis] + frames * (to[axis] - from[axis]) / step_frames);
         // The two spots are a flight of two sightings, run backwards.
-        let usual_miss = self.scatter.get() * spread(2, spacing.to_middle - 1, speed);
+        let usual_miss = self.scatter.get() * spread(2, spacing.to_middle - 1, speed, width);
         let search_radius = (BIRTH_SEARCH_LIMIT * usual_miss).sqrt();
         let first = self.layers[first_age].nearest(after_last(-(spacing.frames() as f32)), search_radius)?;
-        let fourth = if self.age > 0 { self.layers[0].nearest(after_last(1.0), search_radius) } else { None };
+        let fourth = if self.is_final { None } else { self.layers[0].nearest(after_last(age as f32), search_radius) };
         if is_crowded && fourth.is_none() {
             return None;
         }
@@ -141,9 +156,10 @@ impl BirthSearch<'_> {
         let spots = [
             SpotId { age: first_age, index: first.index },
             SpotId { age: middle_age, index: middle.index },
-            SpotId { age: self.age, index: last.index },
+            SpotId { age, index: last.index },
         ];
-        Some(Birth { cost: of_fit + of_motion, spots })
+        let of_widths = [spots[0], spots[2]].map(|spot| evidence::against(0, width, &self.layers[spot.age].spots[spot.index]));
+        Some(Birth { cost: of_fit + of_motion + of_widths[0] + of_widths[1], spots })
     }
 }
 

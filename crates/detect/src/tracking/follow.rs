@@ -1,5 +1,8 @@
 //! Gives a frame's spots to the flights that expect them.
 
+use std::collections::VecDeque;
+
+use super::evidence;
 use super::flight::Flight;
 use super::layer::{Layer, squared_distance};
 use super::scatter::{SEARCH_LIMIT, Scatter};
@@ -30,30 +33,31 @@ impl Follower {
         self.scatter
     }
 
-    /// Gives each flight at most one of the free spots of a frame that is later than all its sightings.
-    pub fn follow(&mut self, flights: &mut [Flight], frame: usize, layer: &mut Layer) {
+    /// Gives each flight at most one of the free spots of the newest layer, which is later than all its sightings.
+    pub fn follow(&mut self, flights: &mut [Flight], frame: usize, layers: &mut VecDeque<Layer>) {
+        let layer = &layers[0];
         for (index, flight) in flights.iter().enumerate() {
             let usual_miss = self.scatter.get() * flight.spread_at(frame);
             let search_radius = (SEARCH_LIMIT * usual_miss).sqrt();
             let of_flight = usual_miss.ln() + COST_PER_MISSED_FRAME * flight.missed_before(frame) as f32 + flight.doubt;
             self.matches.extend(layer.near(flight.expected_at(frame), search_radius).map(|near| Match {
-                cost: near.squared_distance / usual_miss + of_flight,
+                cost: near.squared_distance / usual_miss + of_flight + evidence::against(0, flight.width, &layer.spots[near.index]),
                 flight: index,
                 spot: near.index,
             }));
         }
         self.matches.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        for Match { flight, spot, .. } in self.matches.drain(..) {
-            let (flight, spot) = (&mut flights[flight], &mut layer.spots[spot]);
+        for Match { flight, spot: index, .. } in self.matches.drain(..) {
+            let (flight, spot) = (&mut flights[flight], &layers[0].spots[index]);
             if flight.track.last_frame < frame && spot.particle.is_none() {
                 let miss = squared_distance(flight.expected_at(frame), spot.at) / flight.spread_at(frame);
                 flight.update_doubt(frame, miss / self.scatter.get());
                 if flight.track.sightings >= TRUSTED_SIGHTINGS {
                     self.scatter.learn(miss);
                 }
-                flight.push(frame, spot);
+                flight.take(frame, layers, [0, index], self.scatter);
             }
         }
-        layer.drop_taken();
+        layers[0].drop_taken();
     }
 }

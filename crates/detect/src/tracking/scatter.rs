@@ -19,6 +19,8 @@ const SPREAD_OF_YOUTH: f32 = 6.0;
 const SPREAD_PER_MISSED_FRAME: f32 = 0.4;
 /// At this many pixels a frame, the spread is doubled.
 const DOUBLING_SPEED: f32 = 20.0;
+/// So it is at this width, in pixels.
+const DOUBLING_WIDTH: f32 = 12.0;
 
 /// The mean squared miss of a slow, old flight that was just seen. It is learnt, since it follows the
 /// spots' size and noise.
@@ -46,9 +48,10 @@ impl Scatter {
 }
 
 /// How many times the [`Scatter`] a flight's next squared miss is expected to be.
-pub(super) fn spread(sightings: u32, missed: usize, speed: f32) -> f32 {
+pub(super) fn spread(sightings: u32, missed: usize, speed: f32, width: f32) -> f32 {
     let of_youth = 1.0 + SPREAD_OF_YOUTH / (sightings * sightings) as f32 * (1 + missed) as f32;
     let of_gap = 1.0 + SPREAD_PER_MISSED_FRAME * missed as f32;
     let of_speed = 1.0 + (speed / DOUBLING_SPEED).powi(2);
-    of_youth * of_gap * of_speed
+    let of_width = 1.0 + (width / DOUBLING_WIDTH).powi(2);
+    of_youth * of_gap * of_speed * of_width
 }

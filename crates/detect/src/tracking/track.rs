@@ -1,5 +1,6 @@
 use super::layer::Spot;
 use crate::method::Blob;
+use crate::quantile::median_or_zero;
 
 /// The points that a path keeps, so that a track of any length takes the same memory.
 const PATH_POINTS: usize = 8;
@@ -28,8 +29,10 @@ pub struct Track {
     pub sightings: u32,
     /// Its highest peak.
     pub peak: f32,
-    /// Every `2^thinning`th sighting, in half pixels, which is exact for a box's middle.
+    /// Every `2^thinning`th sighting, in half pixels.
     points: [[u16; 2]; PATH_POINTS],
+    /// The widths at the same sightings.
+    widths: [f32; PATH_POINTS],
     thinning: u8,
     end: [f32; 2],
     sums: Sums,
@@ -44,6 +47,10 @@ struct Sums {
     age_times_peak: f64,
 }
 
+fn in_pixels(halves: [u16; 2]) -> [f32; 2] {
+    halves.map(|halves| f32::from(halves) / 2.0)
+}
+
 impl Track {
     pub(super) fn new(particle: u64, frame: usize) -> Self {
         Self {
@@ -53,6 +60,7 @@ impl Track {
             sightings: 0,
             peak: f32::MIN,
             points: Default::default(),
+            widths: Default::default(),
             thinning: 0,
             end: [0.0; 2],
             sums: Sums::default(),
@@ -60,12 +68,16 @@ impl Track {
     }
 
     pub(super) fn push(&mut self, frame: usize, spot: &Spot) {
+        let in_halves = spot.at.map(|at| (2.0 * at + 0.5) as u16);
         if self.sightings >> self.thinning == PATH_POINTS as u32 {
-            (1..PATH_POINTS / 2).for_each(|index| self.points[index] = self.points[2 * index]);
+            for index in 1..PATH_POINTS / 2 {
+                (self.points[index], self.widths[index]) = (self.points[2 * index], self.widths[2 * index]);
+            }
             self.thinning += 1;
         }
         if self.sightings.is_multiple_of(1 << self.thinning) {
-            self.points[(self.sightings >> self.thinning) as usize] = spot.at.map(|at| (2.0 * at) as u16);
+            let index = (self.sightings >> self.thinning) as usize;
+            (self.points[index], self.widths[index]) = (in_halves, spot.blob.shape.width);
         }
         let (age, peak) = ((frame - self.first_frame) as f64, f64::from(spot.peak));
         self.sums.age += age;
@@ -73,7 +85,7 @@ impl Track {
         self.sums.peak += peak;
         self.sums.age_times_peak += age * peak;
         self.last_frame = frame;
-        self.end = spot.at;
+        self.end = in_pixels(in_halves);
         self.peak = self.peak.max(spot.peak);
         self.sightings = self.sightings.saturating_add(1);
     }
@@ -90,7 +102,18 @@ impl Track {
     /// A few `[x, y]` along its path, with the first and the last.
     pub fn path(&self) -> impl Iterator<Item = [f32; 2]> {
         let before_end = (self.sightings - 1).div_ceil(1 << self.thinning) as usize;
-        self.points[..before_end].iter().map(|point| point.map(|halves| f32::from(halves) / 2.0)).chain([self.end])
+        self.points[..before_end].iter().copied().map(in_pixels).chain([self.end])
+    }
+
+    /// The `[x, y]` of its first sighting.
+    pub fn start(&self) -> [f32; 2] {
+        in_pixels(self.points[0])
+    }
+
+    /// The median of its widths across its motion blur, in pixels. The lens's own blur is still in it.
+    pub fn diameter(&self) -> f64 {
+        let kept = self.sightings.div_ceil(1 << self.thinning) as usize;
+        (100.0 * median_or_zero(self.widths[..kept].iter().map(|&width| width.into()))).round() / 100.0
     }
 
     /// The frames from its first sighting to its last.
@@ -107,7 +130,7 @@ impl Track {
 
     /// From its first place to its last, in degrees anticlockwise from the picture's right: 90 is up.
     pub fn direction(&self) -> f64 {
-        let [x, y] = self.points[0].map(|halves| f64::from(halves) / 2.0);
+        let [x, y] = self.start().map(f64::from);
         (y - f64::from(self.end[1])).atan2(f64::from(self.end[0]) - x).to_degrees().rem_euclid(360.0)
     }
 

@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use weldscope_frames::{Encoding, Size};
 
-use super::birth::{Birth, BirthSearch};
+use super::birth::{BIRTH_FRAMES, Birth, BirthSearch};
 use super::flight::Flight;
 use super::follow::Follower;
 use super::layer::Layer;
@@ -11,8 +11,10 @@ use crate::method::Detection;
 
 /// A track may go unseen for this many frames in a row.
 const MAX_GAP: usize = 3;
-/// A frame's sightings are final once it is this old, since no birth reaches further back.
-const DELAY: usize = 4;
+/// It may be resumed after this many, as when its drop has passed over the seam.
+const MAX_ABSENCE: usize = 48;
+/// A frame's sightings are final once it is this old. A flight that is no track by then is given up.
+const DELAY: usize = 14;
 
 /// Links the spatters of each frame to those before, in memory that does not grow with the recording.
 ///
@@ -22,8 +24,8 @@ const DELAY: usize = 4;
 ///
 /// let (mut tracker, mut links, mut tracks) = (Tracker::new(Size::PUBLISHED), Vec::new(), Vec::new());
 /// for frame in 0..10 {
-///     let blob = Blob { rect: Rect { x: 20 + 7 * frame, y: 50, w: 2, h: 2 }, sum: 0, peak: 900 - 10 * frame };
-///     let found = Detection { zone: None, spatters: vec![blob] };
+///     let blob = Blob::new(Rect { x: 20 + 7 * frame, y: 50, w: 2, h: 2 }, 0, 900 - 10 * frame);
+///     let found = Detection { spatters: vec![blob], ..Detection::default() };
 ///     tracker.push(&found, Encoding::UNSIGNED, &mut links, &mut tracks);
 /// }
 /// tracker.finish(&mut links, &mut tracks);
@@ -39,6 +41,8 @@ pub struct Tracker {
     /// By their age in frames, so the newest first.
     layers: VecDeque<Layer>,
     flights: Vec<Flight>,
+    /// Tracks that have gone unseen, and may yet be resumed.
+    lost: Vec<Flight>,
     follower: Follower,
     /// Where the zone was last seen.
     source: Option<[f32; 2]>,
@@ -55,6 +59,7 @@ impl Tracker {
             particles: 0,
             layers: VecDeque::new(),
             flights: Vec::new(),
+            lost: Vec::new(),
             follower: Follower::default(),
             source: None,
             births: Vec::new(),
@@ -79,23 +84,56 @@ impl Tracker {
             self.source = Some(zone.rect.middle());
         }
 
-        self.follower.follow(&mut self.flights, frame, &mut self.layers[0]);
+        self.follower.follow(&mut self.flights, frame, &mut self.layers);
         // New flights end a frame back, so that the newest frame can bear them out.
         let older = self.flights.len();
-        self.start_flights(1);
-        self.follower.follow(&mut self.flights[older..], frame, &mut self.layers[0]);
+        self.start_flights(false);
+        self.follower.follow(&mut self.flights[older..], frame, &mut self.layers);
 
-        let lost = self.flights.extract_if(.., |flight| frame - flight.track.last_frame > MAX_GAP);
-        ended.extend(lost.map(|flight| flight.track));
+        self.resume_lost(frame);
+        self.end_flights(|flight| frame - flight.track.last_frame > MAX_GAP || (!flight.is_track && frame - flight.track.first_frame >= DELAY));
+        let over = self.lost.extract_if(.., |flight| frame - flight.track.last_frame > MAX_ABSENCE);
+        ended.extend(over.map(|flight| flight.track));
+    }
+
+    /// A new track may be the rest of a lost one, and one drop must count once.
+    fn resume_lost(&mut self, frame: usize) {
+        for flight in self.flights.iter_mut().filter(|flight| flight.is_track && flight.is_new) {
+            flight.is_new = false;
+            let misfits = self.lost.iter().map(|lost| lost.misfit_as_start_of(flight)).enumerate();
+            let mut fitting = misfits.filter(|&(_, misfit)| misfit <= 1.0);
+            // In a crowd several may fit, and then none is known to be the one.
+            if let (Some((index, _)), None) = (fitting.next(), fitting.next()) {
+                let mut resumed = self.lost.swap_remove(index);
+                resumed.resume_as(flight, frame, &mut self.layers);
+                *flight = resumed;
+            }
+        }
+    }
+
+    /// The spots of a flight that is no track are left on their own.
+    fn end_flights(&mut self, is_over: impl Fn(&Flight) -> bool) {
+        for flight in self.flights.extract_if(.., |flight| is_over(flight)) {
+            if flight.is_track {
+                self.lost.push(flight);
+                continue;
+            }
+            let track = flight.track;
+            let layers = self.layers.range_mut(self.frames - 1 - track.last_frame..self.frames - track.first_frame);
+            for spot in layers.flat_map(|layer| &mut layer.spots) {
+                spot.particle.take_if(|particle| *particle == track.particle);
+            }
+        }
     }
 
     /// Adds all that is still held.
     pub fn finish(&mut self, sightings: &mut Vec<Sighting>, ended: &mut Vec<Track>) {
-        self.start_flights(0);
+        self.start_flights(true);
+        self.end_flights(|_| true);
+        ended.extend(self.lost.drain(..).map(|flight| flight.track));
         while !self.layers.is_empty() {
             self.settle_oldest(sightings);
         }
-        ended.extend(self.flights.drain(..).map(|flight| flight.track));
     }
 
     /// Gives the layer back empty, to be used again.
@@ -115,23 +153,23 @@ impl Tracker {
         self.particles - 1
     }
 
-    /// Starts flights from three free spots each, the last of which is `age` frames old.
-    fn start_flights(&mut self, age: usize) {
+    /// Starts flights from three free spots each.
+    fn start_flights(&mut self, is_final: bool) {
         let mut births = std::mem::take(&mut self.births);
         let (layers, scatter) = (&self.layers, self.follower.scatter());
-        BirthSearch { size: self.size, layers, age, scatter, source: self.source }.propose(&mut births);
+        BirthSearch { size: self.size, layers, is_final, scatter, source: self.source }.propose(&mut births);
         births.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         for Birth { spots, .. } in births.drain(..) {
             if spots.iter().all(|spot| self.layers[spot.age].spots[spot.index].particle.is_none()) {
                 let newest = self.frames - 1;
                 let mut flight = Flight::new(self.new_particle(), newest - spots[0].age);
                 for spot in spots {
-                    flight.push(newest - spot.age, &mut self.layers[spot.age].spots[spot.index]);
+                    flight.take(newest - spot.age, &mut self.layers, [spot.age, spot.index], scatter);
                 }
                 self.flights.push(flight);
             }
         }
         self.births = births;
-        self.layers.iter_mut().for_each(Layer::drop_taken);
+        self.layers.iter_mut().take(BIRTH_FRAMES).for_each(Layer::drop_taken);
     }
 }

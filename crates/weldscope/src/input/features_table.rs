@@ -1,4 +1,4 @@
-use weldscope_detect::Features;
+use weldscope_detect::{Features, Pool};
 
 use super::table::{Row, Table};
 use super::{Gap, Input, SourceTag};
@@ -13,12 +13,17 @@ pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)>
     let (table, [area, count, spatter_level, zone_level]) = Table::parse(bytes, required)?;
     let [frame, source, spatter_peak, zone_peak] =
         ["frame", "source", spatter_peak, zone_peak].map(|name| table.column(name));
-    let optional = [frame, spatter_peak, zone_peak].into_iter().flatten();
+    let of_pool = Pool::NAMES.map(|name| table.column(name));
+    let optional = [frame, spatter_peak, zone_peak].into_iter().chain(of_pool).flatten();
     let numbers = table.numbers(optional.chain([area, count, spatter_level, zone_level]))?;
 
     let (mut features, mut frames) = (Vec::with_capacity(table.rows.len()), Vec::new());
     for row in &table.rows {
         frames.extend(frame.map(|column| numbers.get(row, column)).transpose()?);
+        let mut pool = [f32::NAN; Pool::NAMES.len()];
+        for (value, column) in pool.iter_mut().zip(of_pool) {
+            *value = numbers.optional(row, column)?.map_or(f32::NAN, |value| value as f32);
+        }
         features.push(Features {
             spatter_area: numbers.not_negative(row, area)?,
             spatter_count: numbers.not_negative(row, count)?,
@@ -26,6 +31,7 @@ pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)>
             zone_level: numbers.get(row, zone_level)?,
             spatter_peak: numbers.optional(row, spatter_peak)?.unwrap_or(f64::NAN),
             zone_peak: numbers.optional(row, zone_peak)?.unwrap_or(f64::NAN),
+            pool: Pool::from_array(pool),
             condition: SourceTag::split_ending(source.map_or("", |column| row.text(column))).1,
         });
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use weldscope_detect::{Condition, Detection, Detector, Features, Inspection, Plan, Settings};
+use weldscope_detect::{Blob, Condition, Detection, Detector, Features, Inspection, Plan, Settings, Sifter};
 use weldscope_frames::Supply;
 
 use crate::error::Result;
@@ -37,6 +37,10 @@ pub(crate) struct Measured {
 #[derive(Debug, Default)]
 pub(crate) struct FrameChecker {
     recent: RecentFrames,
+    /// Only for a setup that counts what flies.
+    sifter: Option<Sifter>,
+    /// What flew in the last sound frame.
+    flying: Vec<Blob>,
 }
 
 impl FrameChecker {
@@ -49,8 +53,8 @@ impl FrameChecker {
     ) -> Result<Vec<Measured>> {
         let inspected = detector.detect_and_inspect(plan, frames).await?;
         let measured = |(detection, inspection): (Detection, Inspection)| {
-            let detection = if inspection.is_damaged && !settings.literal { Detection::default() } else { detection };
-            let features = Features::new(&detection, plan.encoding());
+            let mut detection = if inspection.is_damaged && !settings.literal { Detection::default() } else { detection };
+            let mut features = Features::new(&detection, plan.encoding());
             // Frames without noise are alike whenever their scene is.
             let age = self.recent.push(Some(inspection.fingerprint), &features);
             let is_unchanged = age.is_some_and(|age| age == 1 || inspection.is_grainy);
@@ -63,8 +67,22 @@ impl FrameChecker {
             } else {
                 Condition::Sound
             };
+            if plan.setup().drop_thresholds.is_some() && !condition.is_damaged() {
+                self.keep_what_flies(plan, condition, &mut detection.spatters);
+                features = Features::new(&detection, plan.encoding());
+            }
             Measured { detection, features: Features { condition, ..features }, is_unchanged }
         };
         Ok(inspected.into_iter().map(measured).collect())
+    }
+
+    /// A repeated frame is no step in time. To the sifter, all in it would seem to rest.
+    fn keep_what_flies(&mut self, plan: &Plan, condition: Condition, spatters: &mut Vec<Blob>) {
+        if condition == Condition::Repeated {
+            spatters.retain(|blob| self.flying.contains(blob));
+        } else {
+            self.sifter.get_or_insert_with(|| Sifter::new(plan.size())).sift(spatters);
+            self.flying.clone_from(spatters);
+        }
     }
 }

@@ -5,18 +5,19 @@ use crate::measure::Sightings;
 use crate::verdict::{Analysis, Window};
 
 /// The first line of `features.csv`.
-pub const FEATURES_HEADER: &[u8] =
-    b"frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,source\n";
+pub const FEATURES_HEADER: &[u8] = b"frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,\
+pool_x,pool_y,pool_area,pool_length,pool_width,pool_emission,pool_hollow,seam_evenness,seam_cooling,source\n";
 /// The first line of `spatters.csv`.
 pub const SPATTERS_HEADER: &[u8] = b"frame,x,y,particle,width,height,level,peak\n";
 
 /// Appends numbers with round-trip precision, each followed by a comma. NaN is an empty cell.
-fn push_numbers(row: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
-    for value in values {
+fn push_numbers<T: zmij::Float + Into<f64>>(row: &mut Vec<u8>, numbers: impl IntoIterator<Item = T>) {
+    for number in numbers {
+        let value: f64 = number.into();
         if value as i64 as f64 == value {
             row.extend_from_slice(itoa::Buffer::new().format(value as i64).as_bytes());
         } else if value.is_finite() {
-            row.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
+            row.extend_from_slice(zmij::Buffer::new().format_finite(number).as_bytes());
         }
         row.push(b',');
     }
@@ -25,9 +26,10 @@ fn push_numbers(row: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
 /// The rows of `features.csv` for frames from `first` on.
 pub fn features_rows(first: usize, features: &[Features], tag: Option<&SourceTag>) -> Vec<u8> {
     let tag = tag.map(SourceTag::to_string).unwrap_or_default();
-    let mut rows = Vec::with_capacity(features.len() * (96 + tag.len()));
+    let mut rows = Vec::with_capacity(features.len() * (160 + tag.len()));
     for (frame, features) in (first..).zip(features) {
         push_numbers(&mut rows, [frame as f64].into_iter().chain(features.to_array()));
+        push_numbers(&mut rows, features.pool_columns());
         for part in [&tag, SourceTag::ending(features.condition), "\n"] {
             rows.extend_from_slice(part.as_bytes());
         }

@@ -45,7 +45,7 @@ impl TrackView {
 /// Columns in pixels and frames, then in millimetres and seconds, which are empty where the scale or the rate is unknown.
 pub(super) fn tracks_csv(analysis: &Analysis) -> Vec<u8> {
     let mut table = b"particle,first_frame,last_frame,sightings,start_x,start_y,end_x,end_y,direction_deg,peak,\
-speed_px_per_frame,cooling_per_frame,lifetime_s,cooling_per_s,length_mm,speed_mm_per_s\n"
+speed_px_per_frame,cooling_per_frame,lifetime_s,cooling_per_s,length_mm,speed_mm_per_s,diameter_px,diameter_mm\n"
         .to_vec();
     let units = analysis.track_units();
     let (mm, fps) = (units.mm_per_pixel.unwrap_or(f64::NAN), units.fps.unwrap_or(f64::NAN));
@@ -55,7 +55,8 @@ speed_px_per_frame,cooling_per_frame,lifetime_s,cooling_per_s,length_mm,speed_mm
         let (speed, cooling, lifetime) = (track.speed(), track.cooling(), track.lifetime());
         let in_pixels = [track.direction(), track.peak.into(), speed, cooling];
         let physical = [lifetime / fps, cooling * fps, speed * lifetime * mm, speed * mm * fps];
-        push_row(&mut table, counts.into_iter().chain(ends).chain(in_pixels).chain(physical));
+        let diameters = [track.diameter(), track.diameter() * mm];
+        push_row(&mut table, counts.into_iter().chain(ends).chain(in_pixels).chain(physical).chain(diameters));
     }
     table
 }

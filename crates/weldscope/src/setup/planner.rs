@@ -150,7 +150,7 @@ impl Planner {
                     *share_done = share;
                     return Ok(true);
                 }
-                let noise = noise_profile(&mut self.recording, &settings, usize::MAX).await?;
+                let noise = noise_profile(&mut self.recording, &settings).await?;
                 if settings.range.is_none() {
                     self.phase = Phase::Range { noise, scan: RangeScan::default(), next_frame: 0 };
                     return Ok(true);
@@ -192,7 +192,7 @@ impl Planner {
             (Some(plan), _) if settings == self.settings => plan.clone(),
             (_, Some((previewed, plan))) if settings == *previewed => plan.clone(),
             _ => {
-                let noise = noise_profile(&mut self.recording, &settings, usize::MAX).await?;
+                let noise = noise_profile(&mut self.recording, &settings).await?;
                 let plan = self.plan_of(&settings, noise).await?;
                 self.preview = Some((settings, plan.clone()));
                 plan
@@ -202,9 +202,9 @@ impl Planner {
     }
 }
 
-/// Measures the noise in frames that are spread over a recording: as many as it takes, but at most `most`.
-pub(super) async fn noise_profile(recording: &mut Recording, settings: &Settings, most: usize) -> Result<NoiseProfile> {
+/// Measures the noise in frames that are spread over a recording.
+async fn noise_profile(recording: &mut Recording, settings: &Settings) -> Result<NoiseProfile> {
     let Info { size, frames, .. } = *recording.info();
-    let words = recording.gather(evenly_spaced(frames, NoiseProfile::samples_wanted(size).min(most))).await?;
+    let words = recording.gather(evenly_spaced(frames, NoiseProfile::samples_wanted(size))).await?;
     Ok(NoiseProfile::new(Frames::new(&words, size, recording.encoding().await?), settings))
 }

@@ -1,10 +1,9 @@
 use std::collections::BTreeSet;
 
-use weldscope_detect::{Calibration, NoiseProfile, Settings};
+use weldscope_detect::{Calibration, HeatGauge, NoiseProfile, Settings};
 use weldscope_frames::{Encoding, Frames, Recording, Size, evenly_spaced};
 
 use super::Options;
-use super::planner::noise_profile;
 use crate::error::{About, Error, Result};
 use crate::input::InputSource;
 
@@ -65,7 +64,7 @@ impl Probed {
     fn new(probes: &[(usize, f64)]) -> Self {
         let mut probed = Self::default();
         let heats = Vec::from_iter(probes.iter().map(|&(_, heat)| heat));
-        for (&(frame, _), is_lit) in probes.iter().zip(Calibration::welding(&heats)) {
+        for (&(frame, _), is_lit) in probes.iter().zip(HeatGauge::welding(&heats)) {
             if is_lit { probed.lit.push(frame) } else { probed.dark.push(frame) }
         }
         probed
@@ -75,6 +74,23 @@ impl Probed {
 /// `count` of the frames, evenly spread, or all of them if there are fewer.
 fn some_of(frames: &[usize], count: usize) -> impl Iterator<Item = usize> {
     evenly_spaced(frames.len(), count).map(|index| frames[index])
+}
+
+/// Each of some frames with its heat, but for damaged ones.
+async fn heats(
+    recording: &mut Recording,
+    indexes: impl IntoIterator<Item = usize>,
+    noise: &NoiseProfile,
+    gauge: &mut HeatGauge,
+) -> Result<Vec<(usize, f64)>> {
+    let (mut heats, mut scratch) = (Vec::new(), Vec::new());
+    for index in indexes {
+        let frame = recording.frames(index..index + 1).await?.get(0);
+        if !noise.inspect(frame).is_damaged {
+            heats.push((index, gauge.heat(noise.repaired(frame, &mut scratch))));
+        }
+    }
+    Ok(heats)
 }
 
 impl Sampler {
@@ -124,8 +140,10 @@ impl Sampler {
     async fn probe(&self, recording: &mut Recording) -> Result<Probed> {
         let frames = recording.info().frames;
         let step = (frames / LEAST_PROBES).clamp(1, WIDEST_STEP);
-        let noise = noise_profile(recording, &Settings::default(), SAMPLES_FOR_DAMAGE).await?;
-        let mut probes = self.heats(recording, (0..frames).step_by(step), &noise).await?;
+        let words = recording.gather(evenly_spaced(frames, SAMPLES_FOR_DAMAGE)).await?;
+        let few = Frames::new(&words, recording.info().size, recording.encoding().await?);
+        let (noise, mut gauge) = (NoiseProfile::new(few, &Settings::default()), HeatGauge::new(few, &self.given)?);
+        let mut probes = heats(recording, (0..frames).step_by(step), &noise, &mut gauge).await?;
         if probes.is_empty() {
             return Err(Error::invalid("all its frames are damaged"));
         }
@@ -135,26 +153,9 @@ impl Sampler {
                 (frame.saturating_sub(step - 1)..frames.min(frame + step)).step_by(step.div_ceil(CLOSER_PROBES))
             };
             let more: BTreeSet<usize> = lit.into_iter().flat_map(near).filter(|frame| frame % step != 0).collect();
-            probes.extend(self.heats(recording, more, &noise).await?);
+            probes.extend(heats(recording, more, &noise, &mut gauge).await?);
         }
         Ok(Probed::new(&probes))
-    }
-
-    /// Each of some frames with its heat, but for damaged ones.
-    async fn heats(
-        &self,
-        recording: &mut Recording,
-        indexes: impl IntoIterator<Item = usize>,
-        noise: &NoiseProfile,
-    ) -> Result<Vec<(usize, f64)>> {
-        let (mut heats, mut scratch) = (Vec::new(), Vec::new());
-        for index in indexes {
-            let frame = recording.frames(index..index + 1).await?.get(0);
-            if !noise.inspect(frame).is_damaged {
-                heats.push((index, Calibration::heat(noise.repaired(frame, &mut scratch), &self.given)?));
-            }
-        }
-        Ok(heats)
     }
 
     /// Calibrates on what was taken.

@@ -1,47 +1,44 @@
 //! Finds the settings for a camera from a few of its frames.
 
-mod extent;
+mod fixtures;
+mod heat;
 mod pattern;
 mod pool;
-mod spatter;
+mod scene;
+mod text;
 mod texture;
 mod tidy;
 
 use std::sync::Arc;
 
 use serde::Serialize;
-use weldscope_frames::{Encoding, Frame, Frames, Size};
+use weldscope_frames::{Encoding, Frames, Size};
 
-use self::extent::Extent;
+pub use self::heat::HeatGauge;
 use self::pattern::PatternFit;
-use self::pool::Pool;
+use self::scene::{Scene, Survey};
 use self::tidy::tidy;
-use super::background;
+use super::background::level;
 use super::noise::{MOST_PIXELS, NoiseProfile};
-use super::thresholds::{PEAK_THRESHOLD, POOL_DEVIATIONS};
-use crate::Result;
 use crate::cpu::Cpu;
-use crate::method::{CountRange, Plan, Sensor, Settings, Setup};
+use crate::method::drops::LEVELS;
+use crate::method::{CountRange, Plan, Sensor, Settings, Setup, StuckPixels};
+use crate::quantile::{median, quantile};
+use crate::Result;
 
 /// The frames that are looked at, where that many fit.
 const SAMPLES: usize = 32;
-/// The grey scale spans this many deviations of the noise, so that rounding to grey adds little to it.
-const RANGE_DEVIATIONS: f64 = 400.0;
-/// The share of the range below the background, which may drift.
-const FOOT: f64 = 0.1;
-/// The widest range, in counts. It stays within 65,535 when its ends are rounded.
-const MOST_SPAN: f64 = 65_000.0;
-/// Finds spots of 2 to over 12 pixels, well enough to measure them.
-const TRIAL_SIGMA: f64 = 3.5;
-/// The largest side of a spatter, in sigmas.
-const SIDE_IN_SIGMAS: f64 = 4.5;
+/// Black is the level of a sample this far up from the darkest.
+const DARK_SAMPLES: f64 = 0.1;
+/// A drop is at most this part of the frame's shorter side across.
+const DROP_SIDE_DIVISOR: usize = 6;
 
 /// What calibration measured, in the file's units and in pixels.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Findings {
     /// The number of frames that were looked at.
     pub frames: usize,
-    /// The level of most pixels.
+    /// The level of the picture's dark parts.
     pub background: f64,
     /// The deviation of one pixel, once the fixed pattern is taken off.
     pub noise: f64,
@@ -49,9 +46,15 @@ pub struct Findings {
     pub noise_with_pattern: Option<f64>,
     /// The number of stuck pixels.
     pub stuck_pixels: usize,
+    /// The number of lines of burnt-in text, which are covered.
+    pub text_lines: usize,
+    /// The number of bright fixtures that are covered.
+    pub fixtures: usize,
+    /// Whether the scene is lit from outside.
+    pub outside_light: bool,
     /// The usual peak of the melt pool, if there is one.
     pub pool_peak: Option<f64>,
-    /// The usual width of a spatter at half its height, if there are any.
+    /// The usual width of a spatter, if there are any.
     pub spatter_width: Option<f64>,
 }
 
@@ -72,94 +75,99 @@ impl Calibration {
         (MOST_PIXELS / size.pixels()).min(SAMPLES)
     }
 
-    /// Which of some frames show a weld, by their [`Self::heat`].
-    pub fn welding(heats: &[f64]) -> impl Iterator<Item = bool> {
-        pool::welding(heats)
-    }
-
-    /// How far a frame's hottest patch in the given region stands above its background, in counts.
-    pub fn heat(frame: Frame<'_>, given: &Settings) -> Result<f64> {
-        let hottest = pool::hottest_patch(frame, &given.setup.region_in(frame.size)?);
-        Ok(f64::from(hottest) - background::level(frame))
-    }
-
     /// Calibrates on at least one frame. `recordings` says how many of them in a row come from each recording.
     /// Of `given`, the range, the region and the scale are kept.
     pub async fn new(samples: Frames<'_>, recordings: &[usize], given: &Settings) -> Result<Self> {
         let (size, encoding) = (samples.size(), samples.encoding());
         let region = given.setup.region_in(size)?;
-        let plain = Settings { setup: Setup { region: given.setup.region, ..Setup::PUBLISHED }, ..Settings::default() };
-        let profile = NoiseProfile::new(samples, &plain);
-        let (mut words, mut scratch) = (Vec::with_capacity(samples.len() * size.pixels()), Vec::new());
-        samples.iter().for_each(|frame| words.extend_from_slice(profile.stuck.repaired(frame, &mut scratch).words));
-        let repaired = Frames::new(&words, size, encoding);
+        let start = Setup {
+            sigma: 1.0,
+            spatter_max_side: (size.width().min(size.height()) / DROP_SIDE_DIVISOR).clamp(4, 128) as u32,
+            exclusion_radius: 0,
+            drop_thresholds: Some([1.0; LEVELS]),
+            region: given.setup.region,
+            ..Setup::PUBLISHED
+        };
+        let profile = NoiseProfile::new(samples, &Settings { setup: start, ..Settings::default() });
+        let black = quantile(samples.iter().map(level).collect(), DARK_SAMPLES);
+        let text = text::find(samples);
+        let mut repairs = profile.stuck.clone();
+        repairs.cover(&text, black as u16);
+        let words = repaired(samples, &repairs);
+        let pictures = Frames::new(&words, size, encoding);
 
-        let fit = PatternFit::new(repaired, recordings, &region, &profile);
-        let noise_with_pattern = fit.noise_with_pattern();
-        let PatternFit { scene, pattern, raw_noise, noise } = fit;
-        let sensor = Sensor { size, stuck: profile.stuck.indexes().collect(), pattern };
-        let has_flaws = sensor.pattern.is_some() || !sensor.stuck.is_empty();
+        let owners = Vec::from_iter(recordings.iter().enumerate().flat_map(|(owner, &frames)| vec![owner; frames]));
+        let mut fit = PatternFit::new(pictures, recordings, &start, &profile);
+        let noise = fit.raw_noise.max(fit.noise);
+        let scene = Scene::new(Survey { samples: pictures, owners: &owners, region: &region, black, noise });
+        fit.leave_out_glow(scene.pool.as_ref().map_or(&[], |pool| &pool.zones), size);
 
-        let background = f64::from(profile.background);
-        let least_pool = POOL_DEVIATIONS * raw_noise.max(noise);
-        let pool = Pool::find(repaired, &region, background, least_pool, scene.as_deref());
-        let zone_level = pool.as_ref().map_or(background + least_pool, |pool| pool.zone_level);
-        let glare = pool.as_ref().map_or(0.0, |pool| pool.glare);
-        let least_threshold = (PEAK_THRESHOLD * noise).max(glare);
-        let range = given.range.unwrap_or_else(|| range_for(background, least_threshold, encoding));
+        let highest = words.iter().map(|word| word ^ encoding.flip).fold(0, u16::max);
+        let range = given.range.unwrap_or_else(|| range_of([black, f64::from(highest).max(black + 1.0)], encoding));
         let counts = CountRange::of_values(range, encoding)?;
-
-        // The first trial keeps every zone and every spot. Each trial then settles some constants for the next.
+        let grey = |count: f64| counts.in_greys(count - f64::from(counts.lo())).clamp(0.0, 65535.0);
+        let sensor = Sensor {
+            size,
+            stuck: profile.stuck.indexes().collect(),
+            pattern: fit.pattern(encoding),
+            covered: [&text[..], &scene.covered].concat(),
+        };
+        let has_flaws = sensor.pattern_checksum().is_some() || !sensor.stuck.is_empty();
         let mut settings = Settings {
             setup: Setup {
-                spatter_threshold: tidy(counts.in_greys(least_threshold)).min(255.0),
-                zone_threshold: counts.in_greys(zone_level - f64::from(counts.lo())).min(65535.0) as u32,
-                zone_min_area: 1,
-                exclusion_radius: 0,
-                confirm_peaks: true,
-                ..with_sigma(plain.setup, TRIAL_SIGMA)
+                zone_threshold: grey(scene.zone_level) as u32,
+                zone_min_area: scene.zone_min_area,
+                pool_threshold: scene.pool.as_ref().map(|pool| tidy(grey(pool.level))).filter(|&pool| pool < grey(scene.zone_level).floor()),
+                core_pixels: scene.pool.as_ref().map(|pool| pool.pixels.max(1) as u32),
+                outside_light: scene.has_lamp,
+                ..start
             },
             range: Some(range),
             literal: false,
             mm_per_pixel: given.mm_per_pixel,
             sensor: has_flaws.then(|| Arc::new(sensor)),
         };
-        let plan_of = |settings: &Settings| Plan::new(settings, size, encoding, counts);
-        let trial = async |settings: &Settings| Cpu::default().detect(&plan_of(settings)?, repaired).await;
 
-        let extent =
-            if pool.is_some() { Extent::measure(&trial(&settings).await?, &region) } else { Extent::PUBLISHED };
-        settings.setup.zone_min_area = extent.zone_min_area;
-        settings.setup.exclusion_radius = extent.exclusion_radius;
+        let least = texture::above_noise(fit.noise, profile.step.into());
+        settings.setup = with_thresholds(settings.setup, least, counts);
+        let raises = texture::raises(&Plan::new(&settings, size, encoding, counts)?, pictures);
+        settings.setup = with_thresholds(settings.setup, std::array::from_fn(|level| least[level] * raises[level]), counts);
 
-        let spatter_width = spatter::usual_width(&plan_of(&settings)?, repaired, &trial(&settings).await?);
-        settings.setup = with_sigma(settings.setup, spatter_width.map_or(TRIAL_SIGMA, spatter::sigma_for));
-
-        let threshold = texture::threshold_above(&plan_of(&settings)?, repaired, profile.background).await?;
-        settings.setup.spatter_threshold = tidy(threshold);
-
+        let trial = Cpu::default().detect(&Plan::new(&settings, size, encoding, counts)?, pictures).await?;
         let findings = Findings {
             frames: samples.len(),
-            background: encoding.value(background),
-            noise: tidy(noise * encoding.scale),
-            noise_with_pattern: noise_with_pattern.map(|noise| tidy(noise * encoding.scale)),
+            background: encoding.value(black),
+            noise: tidy(fit.noise * encoding.scale),
+            noise_with_pattern: fit.noise_with_pattern().map(|noise| tidy(noise * encoding.scale)),
             stuck_pixels: profile.stuck.indexes().len(),
-            pool_peak: pool.map(|pool| encoding.value(pool.peak)),
-            spatter_width: spatter_width.map(tidy),
+            text_lines: text.len(),
+            fixtures: scene.covered.len(),
+            outside_light: scene.has_lamp,
+            pool_peak: scene.pool.map(|pool| encoding.value(pool.peak)),
+            spatter_width: median(trial.iter().flat_map(|found| &found.spatters).map(|blob| blob.shape.width.into())).map(tidy),
         };
         Ok(Self { settings, findings, size })
     }
 }
 
-/// The range, in the file's units, for a background and a spatter threshold in counts.
-fn range_for(background: f64, threshold: f64, encoding: Encoding) -> [f64; 2] {
-    let span = (RANGE_DEVIATIONS / PEAK_THRESHOLD * threshold).min(MOST_SPAN).ceil();
-    let lo = (background - FOOT * span).floor();
-    // To a tenth of a count or better, which is as many digits as matter.
-    let decimals = (1.0 - encoding.scale.log10()).ceil().max(0.0) as usize;
-    [lo, lo + span].map(|count| format!("{:.decimals$}", encoding.value(count)).parse().unwrap_or(count))
+/// The samples' words, end to end.
+fn repaired(samples: Frames<'_>, repairs: &StuckPixels) -> Vec<u16> {
+    let (mut words, mut scratch) = (Vec::with_capacity(samples.len() * samples.size().pixels()), Vec::new());
+    samples.iter().for_each(|frame| words.extend_from_slice(repairs.repaired(frame, &mut scratch).words));
+    words
 }
 
-fn with_sigma(setup: Setup, sigma: f64) -> Setup {
-    Setup { sigma, spatter_max_side: (SIDE_IN_SIGMAS * sigma).ceil() as u32, ..setup }
+/// Two counts in the file's units, to a tenth of a count or better, which is as many digits as matter.
+fn range_of(counts: [f64; 2], encoding: Encoding) -> [f64; 2] {
+    let decimals = (1.0 - encoding.scale.log10()).ceil().max(0.0) as usize;
+    counts.map(|count| format!("{:.decimals$}", encoding.value(count)).parse().unwrap_or(count))
+}
+
+/// Given each level's in counts.
+fn with_thresholds(setup: Setup, thresholds: [f64; LEVELS], range: CountRange) -> Setup {
+    Setup {
+        spatter_threshold: tidy(range.in_greys(thresholds[0])).min(255.0),
+        drop_thresholds: Some(thresholds.map(|threshold| tidy(threshold / thresholds[0]))),
+        ..setup
+    }
 }

@@ -1,58 +1,61 @@
-//! The spatter threshold that the picture's own texture allows.
+//! The threshold that each size of drop needs, to clear the noise and the picture's own texture.
 //!
-//! Noise and texture make dark spots as often as bright ones, and spatter makes none. So the threshold rises until the
-//! negative of the samples shows next to no spots.
+//! Noise, compression and texture make dark spots as often as bright ones, and spatter makes none. So each level's
+//! threshold lies above nearly all the patches in the samples' negatives.
 
-use weldscope_frames::{Encoding, Frames};
+use weldscope_frames::{Encoding, Frame, Frames, map_indexes};
 
-use crate::Result;
 use crate::cpu::Cpu;
-use crate::method::{CountRange, Detection, Plan};
+use crate::method::Plan;
+use crate::method::drops::{CONTRAST, DropSearch, LEVELS, Patch};
+use crate::sensor::thresholds::PEAK_THRESHOLD;
 
-/// The share of all spatters that may be false.
-const FALSE_SHARE: f64 = 0.01;
-/// The threshold rises by this factor at a time.
-const RAISE: f64 = 1.2;
-/// So it rises threefold at most.
-const MOST_RAISES: usize = 6;
+/// The shares of a pixel's independent noise that each level's blur leaves, over that of the first.
+const NOISE_SHARES: [f64; LEVELS] = [1.0, 0.46, 0.23, 0.12, 0.06];
+/// Where the noise is hidden, rounding and compression still leave islands of up to this many steps.
+const LEAST_STEPS: [f64; LEVELS] = [2.0, 1.0, 0.5, 0.5, 0.5];
+/// The dark patches that may be left: so many a frame, and this share of the bright ones.
+const FALSE_A_FRAME: f64 = 0.1;
+const FALSE_SHARE: f64 = 0.02;
+/// A threshold rises by at most this factor, since some dark patches are real: a hole, or a drop before the pool.
+const MOST_RAISE: f64 = 4.0;
+/// Under a lamp, they are the scene's texture.
+const MOST_RAISE_UNDER_LAMP: f64 = 16.0;
 
-/// The plan's threshold, raised as far as the samples need.
-pub(super) async fn threshold_above(plan: &Plan, samples: Frames<'_>, background: u16) -> Result<f64> {
-    let (size, flip) = (samples.size(), samples.encoding().flip);
-    let mut words = Vec::with_capacity(samples.len() * size.pixels());
-    samples.iter().for_each(|frame| words.extend(frame.words.iter().map(|word| !(word ^ flip))));
-    let negatives = Frames::new(&words, size, Encoding::UNSIGNED);
-    let (mut bright, mut dark) = (plan.clone(), for_negatives(plan, background));
-
-    for _ in 0..MOST_RAISES {
-        let found = Cpu::default().detect(&bright, samples).await?;
-        let in_negatives = Cpu::default().detect(&dark, negatives).await?;
-        let spatters: usize = found.iter().map(|found| found.spatters.len()).sum();
-        let dark_spots: usize =
-            found.iter().zip(&in_negatives).map(|(found, negative)| dark_spots(plan, found, negative)).sum();
-        if dark_spots as f64 <= FALSE_SHARE * spatters as f64 {
-            break;
-        }
-        bright.setup.spatter_threshold = (RAISE * bright.setup.spatter_threshold).min(255.0);
-        dark.setup.spatter_threshold = bright.setup.spatter_threshold;
-    }
-    Ok(bright.setup.spatter_threshold)
+/// Each level's threshold for independent noise of some deviation, in values that come in steps. All are in counts.
+pub(super) fn above_noise(noise: f64, step: f64) -> [f64; LEVELS] {
+    std::array::from_fn(|level| (PEAK_THRESHOLD * noise * NOISE_SHARES[level]).max(LEAST_STEPS[level] * step))
 }
 
-/// The plan for the samples' negatives. The background keeps its place in the range, and there is no zone.
-fn for_negatives(plan: &Plan, background: u16) -> Plan {
-    let mut dark = plan.clone();
-    let lo = f64::from(65535 - 2 * i32::from(background) + plan.range.lo());
-    dark.range =
-        CountRange::of_values([lo, lo + f64::from(plan.range.span())], Encoding::UNSIGNED).unwrap_or(plan.range);
-    dark.offsets = plan.offsets.as_ref().map(|offsets| offsets.iter().map(|offset| offset.saturating_neg()).collect());
-    dark.encoding = Encoding::UNSIGNED;
-    dark.setup.zone_threshold = 65535;
-    dark
+/// The factor by which each of a plan's thresholds must rise.
+pub(super) fn raises(plan: &Plan, samples: Frames<'_>) -> [f64; LEVELS] {
+    let Some(search) = DropSearch::new(plan) else { return [1.0; LEVELS] };
+    let (size, cpu, floors) = (samples.size(), Cpu::default(), search.floors(plan));
+    let of_negatives = DropSearch { lift: 0, gain: 0, black: !search.black, contrast: CONTRAST, ..search.clone() };
+    let no_floors = vec![0; size.pixels()];
+    let both = map_indexes(samples.len(), Vec::new, |words, index| {
+        let frame = samples.get(index);
+        words.clear();
+        words.extend(frame.words.iter().zip(&floors).map(|(word, &floor)| !search.value(word ^ frame.encoding.flip, floor)));
+        let negative = Frame { words, size, encoding: Encoding::UNSIGNED };
+        (cpu.patches(&search, &floors, frame), cpu.patches(&of_negatives, &no_floors, negative))
+    });
+    let (bright, dark): (Vec<Vec<Patch>>, Vec<Vec<Patch>>) = both.into_iter().unzip();
+    let most = if plan.setup.outside_light { MOST_RAISE_UNDER_LAMP } else { MOST_RAISE };
+    std::array::from_fn(|level| {
+        let (bright, dark) = (heights(&bright, level), heights(&dark, level));
+        let allowed = |height: u16| {
+            FALSE_A_FRAME * samples.len() as f64 + FALSE_SHARE * bright.partition_point(|&other| other >= height) as f64
+        };
+        let first_too_many = (1..).zip(dark).find(|&(count, height)| f64::from(count) > allowed(height));
+        first_too_many.map_or(1.0, |(_, height)| (f64::from(height) / f64::from(search.thresholds[level].max(1))).min(most))
+    })
 }
 
-/// Counts a negative's spots outside the exclusion circle of the zone that was `found` in the frame itself.
-fn dark_spots(plan: &Plan, found: &Detection, negative: &Detection) -> usize {
-    let zone = found.zone.map(|zone| zone.rect);
-    negative.spatters.iter().filter(|blob| !plan.excludes(zone, blob.rect)).count()
+/// Those of one level's patches in all samples, the greatest first.
+fn heights(patches: &[Vec<Patch>], level: usize) -> Vec<u16> {
+    let of_level = patches.iter().flatten().filter(|patch| usize::from(patch.level) == level);
+    let mut heights = Vec::from_iter(of_level.map(|patch| patch.height));
+    heights.sort_unstable_by(|a, b| b.cmp(a));
+    heights
 }

@@ -1,0 +1,62 @@
+//! A spatter's place and size, to a part of a pixel.
+
+use super::moments::Moments;
+use super::{Corrected, Rect};
+
+/// Pixels weigh what they exceed this part of the spatter's height by, which leaves out its surroundings' noise.
+const FOOT_DIVISOR: i32 = 5;
+/// A side in deviations of those weights. It is 4 for a sharp disc, and 3.5 at half the height of a Gaussian.
+const DEVIATIONS_A_SIDE: f64 = 3.7;
+
+/// In pixels, where a pixel's own centre is a whole number.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Shape {
+    /// The `[x, y]` of its light.
+    pub centre: [f32; 2],
+    /// Its shorter side. Motion blurs a drop only along its path, so this is its diameter, as the lens shows it.
+    pub width: f32,
+    /// Its longer side.
+    pub length: f32,
+    /// How far its peak stands above its surroundings, in counts.
+    pub height: f32,
+}
+
+impl Shape {
+    /// For want of pixels to measure.
+    pub fn of_box(rect: Rect) -> Self {
+        Self { centre: rect.middle(), width: rect.w.min(rect.h).into(), length: rect.w.max(rect.h).into(), height: 1.0 }
+    }
+
+    /// Of the light in a box and one pixel round it. Unless the `base` that it stands on is known, the corners tell.
+    pub(crate) fn measure(view: Corrected<'_>, rect: Rect, base: Option<i32>) -> Self {
+        let area = rect.grown(1, view.frame.size);
+        let [left, top, columns, rows] = [area.x, area.y, area.w, area.h].map(usize::from);
+        let base = base.unwrap_or_else(|| {
+            let corner = |x: usize, y: usize| view.count([left + x * (columns - 1), top + y * (rows - 1)]);
+            (corner(0, 0).min(corner(1, 1)) + corner(0, 1).min(corner(1, 0))) / 2
+        });
+        let peak = (top..top + rows).fold(base, |peak, y| view.row(y, left, columns).fold(peak, i32::max));
+        let foot = base + (peak - base) / FOOT_DIVISOR;
+
+        let mut moments = Moments::default();
+        for y in 0..rows {
+            let mut sums = [0i64; 3];
+            for (x, count) in (0..).zip(view.row(top + y, left, columns)) {
+                let weight = i64::from((count - foot).max(0));
+                sums = [sums[0] + weight, sums[1] + weight * x, sums[2] + weight * x * x];
+            }
+            moments.add_row(y as f64, sums.map(|sum| sum as f64));
+        }
+        if moments.weight == 0.0 {
+            return Self::of_box(rect);
+        }
+        let ([x, y], axes) = (moments.centre(), moments.axes());
+        let side = |variance: f64| (DEVIATIONS_A_SIDE * variance.sqrt()) as f32;
+        Self {
+            centre: [(left as f64 + x) as f32, (top as f64 + y) as f32],
+            width: side(axes.across),
+            length: side(axes.along),
+            height: (peak - base) as f32,
+        }
+    }
+}
