@@ -14,7 +14,7 @@ import numpy as np
 from agreement import agreement
 from common import markdown_row, process_seconds, seconds, weldscope
 from numpy.typing import NDArray
-from peers import opencv
+from peers import opencv, opencv_drops
 from peers.method import Setup
 
 CASES = {
@@ -28,6 +28,8 @@ CASES = {
     "One frame": "--frames 1",
     "15,000 frames": "--frames 15000",
 }
+# The stages that count beside detection.
+BESIDE_DETECTION = ("range", "sifting", "features")
 
 
 def table(title: str, *header: str) -> None:
@@ -46,6 +48,8 @@ def start_up() -> float:
 
 def opencv_seconds(frames: NDArray[np.integer], setup: Setup) -> float:
     """With whichever of its two ways is quicker on these frames."""
+    if setup.drop_thresholds:
+        return seconds(partial(opencv_drops.extract, frames, setup), 1 if len(frames) > 5000 else 3)
     middle = frames[len(frames) // 2 :][:50]
     sparse = min((True, False), key=lambda sparse: seconds(partial(opencv.extract, middle, setup, sparse), 3))
     return seconds(partial(opencv.extract, frames, setup, sparse), 1 if len(frames) > 5000 else 3)
@@ -114,13 +118,14 @@ def cases(folder: Path, recording: Callable[[str], Path]) -> None:
             )
             simd = bench["paths"][1]
             # The peer neither tracks nor judges.
-            extra = sum(stage["us_per_frame"] for stage in simd["stages"] if stage["name"] in ("range", "features"))
+            extra = sum(stage["us_per_frame"] for stage in simd["stages"] if stage["name"] in BESIDE_DETECTION)
             ours = len(frames) * (1 / simd["detection"]["median"] + extra / 1e6)
             theirs, whole = (
                 opencv_seconds(frames, setup),
                 process_seconds("features", path, "--setup", option, "--threads", 1),
             )
-            common = agreement(opencv.extract(frames, setup), path, option, setup.confirm_peaks)
+            peer = opencv_drops if setup.drop_thresholds else opencv
+            common = agreement(peer.extract(frames, setup), path, option, peer is opencv_drops)
             in_memory = (f"{len(frames) / ours:,.0f}", f"{theirs / ours:.1f}")
             row(
                 name,

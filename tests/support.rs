@@ -124,6 +124,12 @@ pub fn cells(csv: &str) -> Vec<Vec<String>> {
     reader.records().map(|record| record.unwrap().iter().map(String::from).collect()).collect()
 }
 
+/// The numbers in one column of a CSV. An empty cell is NaN.
+pub fn column(csv: &str, name: &str) -> Vec<f64> {
+    let index = csv.lines().next().unwrap().split(',').position(|heading| heading == name).unwrap();
+    cells(csv).iter().map(|row| row[index].parse().unwrap_or(f64::NAN)).collect()
+}
+
 /// The paper's four features of each frame.
 pub type Rows = Vec<[f64; 4]>;
 

@@ -3,8 +3,12 @@
 /// The style sheet of both pages.
 pub const STYLE: &str = concat!(include_str!("views/views.css"), include_str!("report/report.css"));
 
-const BASICS: &str =
-    concat!(include_str!("views/dom.js"), include_str!("views/units.js"), include_str!("views/verdict.js"));
+const BASICS: &str = concat!(
+    include_str!("views/dom.js"),
+    include_str!("views/units.js"),
+    include_str!("views/measurements.js"),
+    include_str!("views/verdict.js")
+);
 
 /// The script of one input's report.
 pub fn report_script() -> String {

@@ -17,7 +17,7 @@ Boxes = NDArray[np.int64]
 
 @dataclass
 class Setup:
-    """The paper's, unless a setup file says otherwise. No peer confirms peaks, which only spares it work."""
+    """The paper's, unless a setup file says otherwise."""
 
     sigma: float = 1.8
     spatter_threshold: float = 2
@@ -26,6 +26,10 @@ class Setup:
     zone_min_area: int = 11
     exclusion_radius: int = 30
     confirm_peaks: bool = False
+    drop_thresholds: list[float] | None = None
+    pool_threshold: float | None = None
+    core_pixels: int | None = None
+    outside_light: bool = False
     range: tuple[float, float] | None = None
     pattern: NDArray[np.int16] | None = None
 

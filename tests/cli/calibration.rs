@@ -25,7 +25,7 @@ fn noise_that_is_clipped_at_zero_is_no_spatter() {
 }
 
 #[test]
-fn one_command_calibrates_once_for_each_camera_and_saves_the_setup() {
+fn a_recording_that_the_model_does_not_know_is_calibrated_and_its_setup_saved() {
     let scratch = Scratch::new();
     for options in ["a.npy --size 160x128", "b.npy --size 160x128 --seed 1", "c.npy --size 90x70", "rig.npy"] {
         scratch.ok(&format!("simulate {options} --frames 120"));
@@ -33,12 +33,12 @@ fn one_command_calibrates_once_for_each_camera_and_saves_the_setup() {
     let told = scratch.ok("analyze a.npy rig.npy b.npy c.npy --out out");
     assert_eq!(told.matches("was calibrated").count(), 3);
     let setup = |name: &str| scratch.read(&format!("out/{name}/setup.toml"));
-    assert!(setup("a") == setup("b") && setup("a") != setup("c") && !scratch.path("out/rig/setup.toml").exists());
+    assert!(setup("a") != setup("c") && !scratch.path("out/rig/setup.toml").exists());
     let statuses = |name: &str| cells(&scratch.read(&format!("out/{name}/windows.csv")))[0][1..3].join(" ");
     assert!(statuses("a") == "other_rig " && statuses("rig").starts_with("ok 0."));
 
-    scratch.ok("calibrate a.npy b.npy --out s.toml");
-    assert!(scratch.read("s.toml") == setup("a") && scratch.bytes("s.toml.png").starts_with(b"\x89PNG"));
+    scratch.ok("calibrate b.npy --out s.toml");
+    assert!(scratch.read("s.toml") == setup("b") && scratch.bytes("s.toml.png").starts_with(b"\x89PNG"));
     for backend in backends() {
         assert_eq!(
             scratch.ok(&format!("features b.npy --setup s.toml --backend {backend}")),
@@ -52,12 +52,14 @@ fn one_command_calibrates_once_for_each_camera_and_saves_the_setup() {
 }
 
 #[test]
-fn a_region_keeps_a_hot_fixture_out() {
+fn a_hot_fixture_is_covered_or_kept_out_by_a_region() {
     let scratch = Scratch::new();
     scratch.ok("simulate w.npy --frames 150 --size 200x160");
     scratch.python(["-c", "import numpy as np; w = np.load('w.npy'); w[:, :30, :60] += 9000; np.save('hot.npy', w)"]);
     let weld = |args: &str| scratch.analyze(args)["welds"][0]["start_frame"].as_u64();
-    assert_eq!((weld("hot.npy"), weld("hot.npy --region 0 40 200 120")), (Some(0), weld("w.npy")));
+    assert_eq!([weld("hot.npy"), weld("w.npy")], [Some(5); 2]);
+    assert!(scratch.read("out/hot/setup.toml").contains("\ncovered = [[0, 0, 62, 32]]"));
+    assert_eq!(weld("hot.npy --region 0 40 200 120"), Some(5));
     assert!(scratch.read("out/hot/setup.toml").contains("\nregion = [0, 40, 200, 120]"));
     let listed = cells(&scratch.read("out/hot/spatters.csv"));
     assert!(listed.len() > 100 && listed.iter().all(|row| row[2].parse::<f64>().unwrap() >= 40.0));

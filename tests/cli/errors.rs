@@ -43,7 +43,7 @@ fn a_bad_file_is_named_and_leaves_nothing() {
 #[test]
 fn a_wrong_option_is_named() {
     let scratch = with_recording();
-    scratch.write("later.toml", "format_version = 3\nnew = 1\n");
+    scratch.write("later.toml", "format_version = 4\nnew = 1\n");
     scratch.write("typo.toml", "format_version = 1\n[detection]\nsigna = 2\n");
     for (options, words) in [
         ("--nonsense", &["--nonsense"][..]),
@@ -57,7 +57,7 @@ fn a_wrong_option_is_named() {
         ("--threshold 2", &["threshold"]),
         ("--welds 0", &["welds"]),
         ("--fail-on rust", &["rust", "sagging"]),
-        ("--setup later.toml", &["later.toml", "version 3"]),
+        ("--setup later.toml", &["later.toml", "version 4"]),
         ("--setup typo.toml", &["typo.toml", "line 3", "signa"]),
         ("--model good.npy", &["good.npy", "not a weldscope model"]),
     ] {

@@ -136,7 +136,8 @@ fn false_colour_gets_no_verdict_and_grey_is_read() {
     scratch.ok("simulate w.npy --frames 70 --size 64x48");
     numpy(
         &scratch,
-        "grey = (w // 48).astype('u1'); colour = np.stack([grey, grey // 2, grey * 0], -1); colour[0] = 0
+        "grey = (w // 48).astype('u1'); colour = np.stack([grey, grey // 4, 100 - grey // 3], -1); colour[0] = 0
+Image.fromarray(np.stack([grey, grey // 2, grey // 5], -1)[9]).save('glow.png')
 np.save('grey.npy', grey[9]); Image.fromarray(grey[9]).convert('RGBA').save('grey.png'); Image.fromarray(grey[9]).save('grey.jpg')
 for name in ['colour.png', 'colour.jpg']: Image.fromarray(colour[9]).save(name)
 tifffile.imwrite('colour.tif', colour); Path('frames').mkdir()
@@ -149,7 +150,9 @@ for index, frame in enumerate(colour): Image.fromarray(frame).save(f'frames/{ind
     scratch.write("through.csv", scratch.bytes("out/frames/features.csv"));
     scratch.judges("through.csv --model builtin", "none", "false-colour");
     assert_eq!(features(&scratch, "grey.png"), features(&scratch, "grey.npy"));
-    assert_eq!(scratch.json("info grey.jpg --json")["false_colour"], false);
+    for of_camera in ["grey.jpg", "glow.png"] {
+        assert_eq!(scratch.json(&format!("info {of_camera} --json"))["false_colour"], false);
+    }
     assert_refused(
         &scratch.command("info colour.avi").env("PATH", "").output().unwrap(),
         &["colour.avi", "needs ffmpeg"],

@@ -3,10 +3,12 @@
 mod bench;
 mod calibration;
 mod errors;
+mod flying;
 mod folders;
 mod formats;
 mod missing_frames;
 mod outputs;
+mod pool;
 mod recipes;
 mod results;
 mod sensor_faults;

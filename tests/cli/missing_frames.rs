@@ -48,6 +48,6 @@ fn a_weld_whose_fault_is_missing_does_not_pass_even_after_it_is_converted() {
     scratch.write("table.csv", scratch.ok("features holed.ptw"));
     scratch.judges("table.csv --model builtin", "none", "gaps");
     scratch.ok("convert holed.ptw plain.npy");
-    scratch.judges("plain.npy --model builtin", "none", "repeats its frames between frames 290 and 353");
+    scratch.judges("plain.npy --model builtin", "none", "repeats its frames between frames 290 and 599");
     assert!(scratch.run("convert holed.ptw -").stdout == scratch.bytes("plain.npy")[128..]);
 }

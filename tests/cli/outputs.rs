@@ -7,10 +7,10 @@ fn every_route_gives_the_same_features() {
     let scratch = Scratch::new();
     scratch.ok("simulate w.npy --frames 300 --size 131x97 --spatter 400");
     let features = scratch.ok("features w.npy --threads 1");
-    assert!(
-        features
-            .starts_with("frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,source\n0,")
-    );
+    assert!(features.starts_with(
+        "frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,pool_x,pool_y,pool_area,\
+         pool_length,pool_width,pool_emission,pool_hollow,seam_evenness,seam_cooling,source\n0,"
+    ));
     for backend in backends() {
         assert_eq!(scratch.ok(&format!("features w.npy --threads 3 --backend {backend}")), features);
         assert_eq!(scratch.analyze(&format!("w.npy --backend {backend}"))["input"]["detection"]["backend"], *backend);

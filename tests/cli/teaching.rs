@@ -22,10 +22,11 @@ fn good_recordings_of_any_camera_give_verdicts_with_no_setup() {
     scratch.refuses("analyze new.npy --model m --threshold 0.5 --out out", &["taught model"]);
 
     // Through tables, the same model comes out, and only with the setup that made them.
-    scratch.ok(&format!("analyze {GOOD} --out all"));
+    scratch.ok(&format!("calibrate {GOOD} --out s.toml"));
+    scratch.ok(&format!("analyze {GOOD} --setup s.toml --out all"));
     let tables = GOOD.replace(".npy", "/features.csv").replace('g', "all/g");
     scratch.refuses(&format!("teach {tables} --out n"), &["fixed pattern", "--setup"]);
-    scratch.ok(&format!("teach {tables} --window 32 --fps 400 --setup all/g1/setup.toml --out n"));
+    scratch.ok(&format!("teach {tables} --window 32 --fps 400 --setup s.toml --out n"));
     assert!(scratch.bytes("n") == scratch.bytes("m"));
     scratch.write("alone.csv", scratch.ok("features new.npy"));
     scratch.refuses(&format!("teach {tables} alone.csv --out n"), &["alone.csv", "differ in their setup"]);

@@ -27,5 +27,5 @@ np.save('w.npy', w)";
     assert!(cells(&scratch.read("out/w/spatters.csv")).iter().all(|row| row[3] == "0"));
 
     scratch.analyze("w.npy --setup published");
-    assert_eq!(cells(&scratch.read("out/w/tracks.csv"))[0][12..], ["", "", "", ""]);
+    assert_eq!(cells(&scratch.read("out/w/tracks.csv"))[0][12..], ["", "", "", "", "1.07", ""]);
 }

@@ -76,7 +76,7 @@ fn counts_keep_their_depth_and_range() {
     grey = np.fromfile(f'{bits}.raw', kind).reshape(600, -1)[:9]; np.save(f'{bits}.npy', grey)
     for name, value in [('neutral', 2 ** (bits - 1)), ('tinted', 2 ** (bits - 2))]:
         np.hstack([grey, np.full_like(grey, value)[:, : 32 * 48]]).tofile(f'{name}{bits}.raw')
-    np.hstack([grey] * 3).tofile(f'planes{bits}.raw'); np.hstack([grey, grey // 2, grey]).tofile(f'green{bits}.raw')",
+    np.hstack([grey] * 3).tofile(f'planes{bits}.raw'); np.hstack([grey, grey // 2, grey // 2]).tofile(f'green{bits}.raw')",
     );
     for (bits, raw, format, is_coloured) in [
         (10, "", "gray10le", false),

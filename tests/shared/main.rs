@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod awkward_files;
+mod footage;
 mod oracle;
 mod recordings;
 #[path = "../support.rs"]

@@ -109,6 +109,7 @@ export function typedSettings() {
   return {
     ...shownSettings,
     setup: {
+      ...shownSettings.setup,
       .../** @type {Record<Constant, number>} */ (setup),
       confirm_peaks: peaks.checked || undefined,
       region: region.value.match(/\d+/g)?.map(Number),

@@ -28,6 +28,7 @@ const COLUMNS = [
   counting("Frames", (entry) => entry.frames),
   counting("Welds", (entry) => entry.welds),
   counting("Spatters a frame", ({ spatters, frames }) => (spatters === null || !frames ? null : spatters / frames)),
+  counting("Drops", (entry) => entry.drops),
   {
     name: "Analysed",
     key: (entry) => entry.time ?? "",

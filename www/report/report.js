@@ -2,7 +2,8 @@
 import { byId, html, pen } from "../views/dom.js";
 import { modelFacts, recordingFacts, settingsFacts } from "../views/facts.js";
 import { flightsView } from "../views/flights.js";
-import { ALL_MARKS, coloured, colourScale, frameFacts, markKey, paintFrame, THERMAL } from "../views/frame.js";
+import { ALL_MARKS, coloured, colourScale, frameFacts, markKey, marksIn, paintFrame, THERMAL } from "../views/frame.js";
+import { measurements } from "../views/measurements.js";
 import { drawTimeline } from "../views/timeline.js";
 import { axes, place } from "../views/units.js";
 import { verdictCard } from "../views/verdict.js";
@@ -53,7 +54,7 @@ const plot = html("div", { class: "timeline" });
 
 /** @param {number} width */
 function showTimeline(width) {
-  const { element, pointAt, frameUnder } = drawTimeline(report, reportScales, width, 620);
+  const { element, pointAt, frameUnder } = drawTimeline(report, reportScales, width, report.summary.pool ? 800 : 620);
   element.addEventListener("pointermove", (event) => pointAt(frameUnder(event)));
   plot.replaceChildren(element);
 }
@@ -64,7 +65,7 @@ const legend = figures.length
       "div",
       { class: "legend" },
       colourScale(THERMAL, report.key_frames[0].overlay.scale, report.key_frames[0].overlay.unit),
-      ...ALL_MARKS.map(markKey),
+      ...marksIn(report.key_frames.map(({ overlay }) => overlay)).map(markKey),
     )
   : null;
 document.body.append(
@@ -75,13 +76,14 @@ document.body.append(
     html("p", { class: "muted" }, recordingFacts(report.summary)),
   ),
   verdictCard(report, reportScales),
+  report.only_measured ? "" : section("Measurements", measurements(report.summary)),
   section("Timeline", plot),
   legend ? section("Key frames", html("div", { class: "frames" }, ...figures), legend) : "",
   report.tracks ? section("Spatter in flight", flightsView(report)) : "",
   html(
     "div",
     { class: "pair" },
-    section("The model and its limits", modelFacts(report.summary)),
+    !report.only_measured && section("The model and its limits", modelFacts(report.summary)),
     section("Settings", settingsFacts(report.summary)),
   ),
   html("footer", { class: "muted" }, `Made by weldscope ${report.version}`),

@@ -30,6 +30,8 @@ export function recordingFacts({ input, frames, spatters }) {
 export function settingsFacts({ input: { origin, detection } }) {
   if (!origin) return html("p", {}, "The table of features does not say how it was made.");
   const rows = SETUP_FIELDS.map(({ key, name, unit }) => [name, `${origin.setup[key]} ${unit}`]);
+  if (origin.setup.pool_threshold) rows.push(["Pool threshold", `${origin.setup.pool_threshold} grey levels`]);
+  if (origin.setup.drop_thresholds) rows.push(["Spatter", "drops and streaks of every size, if they fly"]);
   if (origin.setup.confirm_peaks) rows.push(["Peaks", "confirmed against a ring"]);
   if (origin.setup.region) rows.push(["Region", origin.setup.region.join(", ")]);
   if (origin.pattern !== undefined) rows.push(["Fixed pattern", "taken off"]);

@@ -3,7 +3,7 @@
 /** @import { Flights, View } from "./types.js" */
 import { html, svg } from "./dom.js";
 import { colourScale, shadeOf } from "./frame.js";
-import { number, roundSteps } from "./units.js";
+import { number, precise, roundSteps } from "./units.js";
 
 /** Slow to fast. Every shade shows on black. */
 const SPEEDS = ["#3d7bff", "#2fd0c8", "#b6f04a", "#ffe14d", "#ff7a45"];
@@ -21,11 +21,6 @@ function roundSpan(values) {
   const [a, b] = roundSteps(from, high, 8);
   const step = b - a || 1;
   return [Math.floor(from / step) * step, (Math.floor(high / step) + 1) * step];
-}
-
-/** @param {number} value */
-function precise(value) {
-  return number(value, Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.abs(value))))));
 }
 
 /**
@@ -78,13 +73,15 @@ function pathMap({ width, height, paths }, unit) {
 
 /** @param {View} view */
 export function flightsView({ summary, tracks }) {
-  if (!tracks || !summary.tracks?.count) return html("p", {}, "No spatter was followed for three frames or more.");
-  const { count, units, ejection_rate, median_speed, median_lifetime, median_peak, median_cooling } = summary.tracks;
+  if (summary.tracks?.too_slow) return html("p", {}, "This camera is too slow for paths.");
+  if (!tracks || !summary.tracks?.count) return html("p", {}, "No drop could be followed from frame to frame.");
+  const { count, units, ejection_rate, median_diameter, median_speed, median_lifetime, median_peak, median_cooling } =
+    summary.tracks;
   const [speed, level] = [`${units.length}/${units.time}`, summary.input.detection?.unit ?? "counts"];
   const column = (/** @type {number} */ index) => tracks.measures.map((measures) => measures[index]);
   const median = (/** @type {number | null} */ value) => `median ${precise(value ?? 0)}`;
   const facts = [
-    `${number(count)} spatter${count === 1 ? "" : "s"} followed`,
+    `${number(count)} drop${count === 1 ? "" : "s"} followed`,
     ejection_rate !== null && `${precise(ejection_rate)} ejected a ${units.time === "s" ? "second" : "frame"}`,
     tracks.paths.length < count && `${number(tracks.paths.length)} paths drawn`,
     "speeds are in the picture’s plane",
@@ -97,6 +94,7 @@ export function flightsView({ summary, tracks }) {
     html(
       "div",
       { class: "histograms" },
+      histogram("Diameter", units.length, column(5), median(median_diameter)),
       histogram("Speed", speed, column(1), median(median_speed)),
       histogram("Lifetime", units.time === "s" ? "s" : "frames", column(0), median(median_lifetime)),
       histogram("Direction", "degrees", column(2), "0 is right, 90 up", [0, 360]),

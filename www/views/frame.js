@@ -7,14 +7,26 @@ import { number } from "./units.js";
 /** Black through violet, red and yellow to white, rising steadily in lightness. */
 export const THERMAL = ["#000004", "#250d52", "#651a70", "#a52d61", "#dc5238", "#f99314", "#f8d948", "#fffff0"];
 export const GREYS = ["#000000", "#ffffff"];
+const LEFT_OUT = "#80808090";
 const MARKS = {
   spatters: { name: "Spatters", colour: "#4fe3ff" },
   zone: { name: "Zone", colour: "#7dff8a" },
+  pool: { name: "Melt pool", colour: "#3d8bff" },
   exclusion: { name: "Exclusion circle", colour: "#e8e8e8" },
 };
 
 /** @typedef {keyof typeof MARKS} Mark */
 export const ALL_MARKS = /** @type {Mark[]} */ (Object.keys(MARKS));
+
+/**
+ * Those that some frames have anything to show for.
+ * @param {Overlay[]} overlays
+ */
+export function marksIn(overlays) {
+  const shows = (/** @type {Mark} */ mark, /** @type {Overlay} */ overlay) =>
+    mark === "pool" ? overlay.pool.length > 0 : mark !== "exclusion" || overlay.exclusion_radius > 0;
+  return ALL_MARKS.filter((mark) => overlays.some((overlay) => shows(mark, overlay)));
+}
 
 /** @type {Map<string[], Uint32Array>} */
 const lookups = new Map();
@@ -68,7 +80,7 @@ export function coloured(shades, width, palette) {
 export function paintFrame(
   context,
   image,
-  { width, height, zone, spatters, exclusion_radius, region },
+  { width, height, zone, pool, spatters, exclusion_radius, region, covered },
   { x, y, scale, marks, line },
 ) {
   context.save();
@@ -79,11 +91,12 @@ export function paintFrame(
   context.imageSmoothingEnabled = width * scale < image.width;
   context.drawImage(image, 0, 0, width * scale, height * scale);
   context.lineWidth = line;
+  context.fillStyle = LEFT_OUT;
+  for (const box of covered) context.fillRect(box.x * scale, box.y * scale, box.w * scale, box.h * scale);
   if (region) {
     context.beginPath();
     context.rect(0, 0, width * scale, height * scale);
     context.rect(region[0] * scale, region[1] * scale, region[2] * scale, region[3] * scale);
-    context.fillStyle = "#80808090";
     context.fill("evenodd");
   }
   for (const mark of marks) {
@@ -93,6 +106,10 @@ export function paintFrame(
     if (mark === "exclusion" && zone) {
       const [centreX, centreY] = [zone.x + (zone.w >> 1) + 0.5, zone.y + (zone.h >> 1) + 0.5];
       context.arc(centreX * scale, centreY * scale, exclusion_radius * scale, 0, 2 * Math.PI);
+    }
+    for (const [fromX, fromY, toX, toY] of mark === "pool" ? pool : []) {
+      context.moveTo(fromX * scale, fromY * scale);
+      context.lineTo(toX * scale, toY * scale);
     }
     // A box stands off from its spot, so as not to hide it.
     const gap = 2.5 * line;

@@ -3,7 +3,7 @@
 /** @import { Axis } from "./units.js" */
 import { svg } from "./dom.js";
 import { tracksOf } from "./tracks.js";
-import { number, place, roundSteps, titled } from "./units.js";
+import { brief, number, place, roundSteps, titled } from "./units.js";
 
 const GUTTER = 48;
 const TITLE_HEIGHT = 21;
@@ -54,8 +54,8 @@ function drawTrack({ title, unit, span: [low, high], threshold, band, lines }, t
     "g",
     {},
     label(GUTTER, top - 5, "start", name, ...keys, svg("tspan", { dx: 7 }, unit)),
-    label(GUTTER - 6, top + 9, "end", number(high)),
-    label(GUTTER - 6, top + height, "end", number(low)),
+    label(GUTTER - 6, top + 9, "end", brief(high)),
+    label(GUTTER - 6, top + height, "end", brief(low)),
     svg("rect", { x: GUTTER, y: top, width: right - GUTTER, height, fill: "var(--well)", "fill-opacity": 0.55 }),
   );
   if (band) {

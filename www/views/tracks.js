@@ -21,12 +21,36 @@ import { number, roundSteps, titled } from "./units.js";
  * @property {(frame: number) => string} reading
  */
 
-const FEATURE_TRACKS = [
+/**
+ * @typedef {object} FeatureTrack
+ * @property {string} title
+ * @property {string} [unit] If it is not that of the recording's values.
+ * @property {string[]} columns
+ * @property {boolean} fromZero
+ * @property {number} [factor] What the columns' values are multiplied by.
+ */
+
+/** @type {FeatureTrack[]} */
+const PAPER_TRACKS = [
   { title: "Spatters", unit: "per frame", columns: ["spatter_count"], fromZero: true },
   { title: "Spatter size", unit: "pixels", columns: ["spatter_area"], fromZero: true },
   { title: "Spatter heat", columns: ["spatter_peak", "spatter_level"], fromZero: false },
   { title: "Zone heat", columns: ["zone_peak", "zone_level"], fromZero: false },
 ];
+
+/**
+ * @param {View} view
+ * @returns {FeatureTrack[]}
+ */
+function poolTracks({ summary: { pool } }) {
+  if (!pool) return [];
+  const shapes = pool.seam_evenness ? ["seam_evenness", "pool_hollow"] : ["pool_hollow"];
+  return [
+    { title: "Pool", unit: pool.unit, columns: ["pool_length", "pool_width"], fromZero: true, factor: pool.per_pixel },
+    { title: "Pool emission", columns: ["pool_emission"], fromZero: true },
+    { title: pool.seam_evenness ? "Seam and pool" : "Pool hollow", unit: "%", columns: shapes, fromZero: true, factor: 100 },
+  ];
+}
 
 /**
  * A line through one value a window, and its reading.
@@ -120,8 +144,13 @@ function spanOf(values, fromZero) {
  * @returns {Track[]}
  */
 export function tracksOf(view) {
-  const { series, frames_per_point: each } = view;
-  const features = FEATURE_TRACKS.map(({ title, unit, columns, fromZero }) => {
+  const each = view.frames_per_point;
+  const [count, ...others] = PAPER_TRACKS;
+  const shown = view.only_measured ? [...poolTracks(view), count, ...others] : [count, ...others, ...poolTracks(view)];
+  const features = shown.map(({ title, unit, columns, fromZero, factor = 1 }) => {
+    const series = Object.fromEntries(
+      columns.map((column) => [column, view.series[column].map((value) => (value === null ? null : factor * value))]),
+    );
     const present = columns.filter((column) => series[column].some((value) => value !== null));
     const kind = (/** @type {string} */ column) => (columns.length > 1 ? `${column.split("_")[1]} ` : "");
     return {
@@ -134,7 +163,7 @@ export function tracksOf(view) {
       ),
       lines: present.map((column, index) => ({
         name: kind(column).trim(),
-        colour: index === 0 && column.endsWith("peak") ? "--accent" : "--series",
+        colour: index === 0 && present.length > 1 ? "--accent" : "--series",
         points: series[column].map(
           (value, at) => /** @type {[number, number | null]} */ ([(at + 0.5) * each - 0.5, value]),
         ),

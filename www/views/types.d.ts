@@ -8,6 +8,10 @@ export type Constant =
 
 export interface Setup extends Record<Constant, number> {
   confirm_peaks?: boolean;
+  drop_thresholds?: number[];
+  pool_threshold?: number;
+  core_pixels?: number;
+  outside_light?: boolean;
   region?: number[];
 }
 
@@ -20,14 +24,29 @@ export interface Settings {
   sensor: number | null;
 }
 
+export interface Spread {
+  median: number;
+  low: number;
+  high: number;
+}
+
+export interface PoolSummary extends Record<"length" | "width" | "area" | "emission" | "hollow", Spread> {
+  unit: string;
+  per_pixel: number;
+  seam_evenness: Spread | null;
+  seam_cooling: Spread | null;
+}
+
 export interface TrackSummary {
   count: number;
+  too_slow: boolean;
   units: { length: string; time: string };
   ejection_rate: number | null;
   median_lifetime: number | null;
   median_speed: number | null;
   median_peak: number | null;
   median_cooling: number | null;
+  median_diameter: number | null;
 }
 
 export interface Flights {
@@ -35,7 +54,7 @@ export interface Flights {
   height: number;
   /** Each speed, with its points. */
   paths: [number, number[][]][];
-  /** Each lifetime, speed, direction, peak and cooling. */
+  /** Each lifetime, speed, direction, peak, cooling and diameter. */
   measures: number[][];
 }
 
@@ -66,6 +85,7 @@ export interface Summary {
   notes: string[];
   frames: number;
   spatters: number;
+  pool?: PoolSummary;
   tracks?: TrackSummary;
   welds: { start_frame: number; end_frame: number; flagged: Stretch[] }[];
   input: {
@@ -127,6 +147,9 @@ export interface Overlay {
   unit: string;
   zone_peak_celsius: number | null;
   zone: Rect | null;
+  /** The lines of the pool's outline, each as x, y, x, y. */
+  pool: number[][];
+  covered: Rect[];
   zone_peak: number | null;
   exclusion_radius: number;
   region: number[] | null;
@@ -148,6 +171,7 @@ export interface Picture {
 export interface View {
   summary: Summary;
   windows: WeldWindow[];
+  only_measured: boolean;
   unjudged: Unjudged[];
   frames_per_point: number;
   series: Record<string, (number | null)[]>;
@@ -169,4 +193,5 @@ export interface IndexEntry {
   frames: number | null;
   welds: number | null;
   spatters: number | null;
+  drops: number | null;
 }

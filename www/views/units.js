@@ -10,6 +10,24 @@ export function number(value, digits = Math.abs(value) < 100 ? 1 : 0) {
   return NUMBER_FORMATS[digits].format(value);
 }
 
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/**
+ * In at most six characters or so, for an axis.
+ * @param {number} value
+ */
+export function brief(value) {
+  return Math.abs(value) < 1e5 ? precise(value) : COMPACT.format(value);
+}
+
+/**
+ * To three digits, or as a whole number.
+ * @param {number} value
+ */
+export function precise(value) {
+  return number(value, Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.abs(value))))));
+}
+
 /** @param {string} name A column's name. */
 export function titled(name) {
   const words = name.replaceAll("_", " ");

@@ -1,12 +1,14 @@
 /** @import { View } from "./types.js" */
 /** @import { Axis } from "./units.js" */
 import { html, svg } from "./dom.js";
+import { measurements } from "./measurements.js";
 import { place, titled } from "./units.js";
 
 const VERDICTS = {
   pass: { word: "Pass", icon: "M7 12.5l3.5 3.5 6.5-7.5" },
   fail: { word: "Fail", icon: "M8 8l8 8M16 8l-8 8" },
   none: { word: "No verdict", icon: "M7.5 12h9" },
+  measured: { word: "Measured", icon: "M7.5 16v-3M12 16V8M16.5 16v-5.5" },
   error: { word: "Not read", icon: "M12 7v6M12 16.5v.5" },
 };
 const MOST_STRETCHES = 8;
@@ -20,12 +22,12 @@ export function badge(verdict) {
 }
 
 /**
- * The verdict or the reason for none, then where to look.
+ * The verdict or the reason for none, then where to look. Without a model, the measurements take their place.
  * @param {View} view
  * @param {Axis[]} scales
  * @param {{ onSeek?: (frame: number) => void }} options
  */
-export function verdictCard({ summary, unjudged }, scales, { onSeek } = {}) {
+export function verdictCard({ summary, unjudged, only_measured }, scales, { onSeek } = {}) {
   const flagged = summary.welds.flatMap((weld) => weld.flagged).filter((stretch) => stretch.decides);
   const stretches = [
     ...flagged.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.departure ?? stretch.defect) })),
@@ -42,10 +44,11 @@ export function verdictCard({ summary, unjudged }, scales, { onSeek } = {}) {
   return html(
     "div",
     { class: `verdict ${summary.verdict}` },
-    html("h2", { id: "verdict" }, badge(summary.verdict)),
+    html("h2", { id: "verdict" }, badge(only_measured ? "measured" : summary.verdict)),
     html(
       "div",
       {},
+      only_measured && measurements(summary),
       html("p", { class: "explanation" }, summary.reason ?? summary.finding ?? ""),
       chips.length > 0 && html("p", { class: "chips" }, ...chips, more > 0 && `and ${more} more on the timeline`),
       summary.notes.length > 0 && html("p", { class: "notes" }, summary.notes.join(" ")),

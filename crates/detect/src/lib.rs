@@ -27,7 +27,8 @@ pub use gpu::Resident;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, Gpu};
 pub use method::{
-    Blob, Condition, CountRange, Detection, Features, Filter, Inspection, Plan, Pool, Rect, Seam, Sensor, Settings, Setup, Shape, Stages,
+    Blob, Condition, CountRange, Detection, Features, Filter, Inspection, Plan, Pool, Rect, Seam, Sensor, Settings,
+    Setup, Shape, Stages,
 };
 pub use quantile::median;
 pub use sensor::{Calibration, Findings, HeatGauge, NoiseProfile, RangeScan};

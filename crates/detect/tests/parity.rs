@@ -53,11 +53,7 @@ fn reference(plan: &Plan, frame: Frame<'_>) -> Detection {
     };
     let measure = |rect: Rect| {
         let [x, y, w, h] = [rect.x, rect.y, rect.w, rect.h].map(i32::from);
-        Blob {
-            rect,
-            sum: counts(x - w % 2, y - h % 2, rect).map(u64::from).sum(),
-            peak: counts(x, y, rect).max().unwrap(),
-        }
+        Blob::new(rect, counts(x - w % 2, y - h % 2, rect).map(u64::from).sum(), counts(x, y, rect).max().unwrap())
     };
     let [lo, hi] = plan.range().values(frame.encoding).map(|value| frame.encoding.count(value) as i64);
     let [left, top, across, down] = setup.region.map_or([0, 0, width, height], |region| region.map(i32::from));
@@ -76,15 +72,24 @@ fn reference(plan: &Plan, frame: Frame<'_>) -> Detection {
         .into_iter()
         .filter(|rect| u32::from(rect.w) <= setup.spatter_max_side && u32::from(rect.h) <= setup.spatter_max_side)
         .filter(|&rect| zone.is_none_or(|zone| is_clear(centre(zone), centre(rect))));
-    Detection { zone: zone.map(measure), spatters: spatters.map(measure).collect() }
+    Detection { zone: zone.map(measure), spatters: spatters.map(measure).collect(), ..Detection::default() }
+}
+
+/// Without what the host measures afterwards, which the reference does not.
+fn boxes_of(found: &Detection) -> Detection {
+    let spatters = found.spatters.iter().map(|blob| Blob::new(blob.rect, blob.sum, blob.peak)).collect();
+    Detection { zone: found.zone, spatters, ..Detection::default() }
 }
 
 /// Runs every back end, and gives what they agree on.
 fn check(setup: Setup, range: [f64; 2], frames: Frames<'_>) -> Vec<Detection> {
     let range = CountRange::of_values(range, frames.encoding()).unwrap();
     let plan = Plan::literal(setup, frames.size(), frames.encoding(), range).unwrap();
-    let expected: Vec<_> = frames.iter().map(|frame| reference(&plan, frame)).collect();
-    assert_eq!(Cpu::detect_plainly(&plan, frames).unwrap(), expected);
+    let expected = Cpu::detect_plainly(&plan, frames).unwrap();
+    for (found, frame) in expected.iter().zip(frames.iter()) {
+        assert_eq!(boxes_of(found), reference(&plan, frame));
+        assert_eq!(found.pool.is_some(), found.zone.is_some());
+    }
     assert_all_find(&plan, frames, &expected);
     expected
 }
@@ -207,6 +212,41 @@ proptest! {
 proptest! {
     #![proptest_config(config(40))]
 
+    /// Discs and streaks of every size on noise, some of them saturated, overlapping or cut by the frame's edge.
+    #[test]
+    fn drops_of_any_size(
+        size in sizes(), setup in setups(), seed: u64, signed: bool, outside_light: bool,
+        lo in prop_oneof![Just(0u32), 0..60_000u32], span in prop_oneof![1..300u32, 1..=65535u32],
+    ) {
+        let encoding = if signed { Encoding::SIGNED } else { Encoding::UNSIGNED };
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut below = |end: f64| end * f64::from(random.next_u32()) / f64::from(u32::MAX);
+        let (width, height) = (size.width(), size.height());
+        let mut words = Vec::new();
+        for _ in 0..3 {
+            let mut light: Vec<f64> = (0..size.pixels()).map(|_| below(0.02)).collect();
+            for _ in 0..12 {
+                let [x, y, radius, slant] = [below(width as f64), below(height as f64), below(3.2).exp(), below(2.0) - 1.0];
+                let (length, brightness) = (radius * below(2.5).exp(), below(1.5));
+                for (pixel, light) in light.iter_mut().enumerate() {
+                    let (along, down) = ((pixel % width) as f64 - x, (pixel / width) as f64 - y);
+                    *light += brightness * f64::from((along / length).hypot((down - slant * along) / radius) < 0.5);
+                }
+            }
+            words.extend(light.into_iter().map(|light| (f64::from(lo) + light * f64::from(span)) as u16 ^ encoding.flip));
+        }
+        let drop_thresholds = Some([1.0, 0.5, 0.25, 0.1, 0.0]);
+        let setup = Setup { drop_thresholds, pool_threshold: Some(9.5), core_pixels: Some(20), outside_light, ..setup };
+        let range = CountRange::of_values([lo, lo + span].map(|count| encoding.value(count.into())), encoding).unwrap();
+        for setup in [setup, Setup { spatter_max_side: 128, zone_threshold: 65535, ..setup }] {
+            let plan = Plan::literal(setup, size, encoding, range).unwrap();
+            for words in [&words, &draw_shapes(size)] {
+                let frames = Frames::new(words, size, encoding);
+                assert_all_find(&plan, frames, &Cpu::detect_plainly(&plan, frames).unwrap());
+            }
+        }
+    }
+
     #[test]
     fn calibrated_setups(width in 40..150u64, height in 40..100u64, seed: u64, signed: bool, noise in 2..400u32) {
         let (size, mut random) = (Size::new(width, height).unwrap(), ChaCha8Rng::seed_from_u64(seed));
@@ -241,7 +281,7 @@ fn large_frames_have_long_chains_huge_sums_and_more_spatters_than_the_first_buff
     let found = check(Setup::PUBLISHED, [0.0, 65535.0], Frames::new(&draw_shapes(size), size, Encoding::UNSIGNED));
     let whole = Rect { x: 0, y: 0, w: 1024, h: 768 };
     assert_eq!(found[0], Detection::default());
-    assert_eq!(found[1].zone, Some(Blob { rect: whole, sum: 65535 * 1024 * 768, peak: 65535 }));
+    assert_eq!(found[1].zone, Some(Blob::new(whole, 65535 * 1024 * 768, 65535)));
     assert_eq!(found[2].zone.unwrap().rect, whole);
     assert_eq!(found[5].spatters.len(), 508 * 380);
 }

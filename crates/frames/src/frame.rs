@@ -19,6 +19,11 @@ impl Frame<'_> {
     pub fn count(&self, index: usize) -> u16 {
         self.words[index] ^ self.encoding.flip
     }
+
+    /// Whether all pixels are alike, as in a frame that a camera failed to fill.
+    pub fn is_blank(&self) -> bool {
+        self.words.iter().all(|&word| word == self.words[0])
+    }
 }
 
 /// A batch of borrowed frames, evenly spaced in memory.

@@ -192,7 +192,7 @@ impl Engine {
             Ok(())
         };
         self.job = Some(Job::new(&options.progress.clone(), async move {
-            let mut measurer = Measurer::new(&options, &rig, &[], &mut backend)?;
+            let mut measurer = Measurer::new(&options, &rig, &mut backend)?;
             let measured = async {
                 match reading {
                     Some(Reading::Measured(earlier)) => measurer.measure_again(&source, *earlier, keep).await,

@@ -34,7 +34,9 @@ impl Advice {
                                 from the model's rig, say so with JudgeOptions::model_name."
                 .into(),
             Self::ExpectWelds(welds) => format!("If {welds} welds were meant, say so with JudgeOptions::welds."),
-            Self::FindCalibratedSetup => "It is saved as setup.toml.".into(),
+            Self::FindCalibratedSetup => {
+                "It is saved as setup.toml. To compare recordings, give them all one setup.".into()
+            }
             Self::CalibrateOnce => {
                 "For features that compare between recordings, calibrate once, and give that as Options::setup.".into()
             }

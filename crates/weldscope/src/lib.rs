@@ -153,8 +153,8 @@ pub use learn::study;
 pub use learn::{Teaching, Unlike};
 pub use live::{Ending, Watch};
 pub use measure::{
-    Backend, Batch, Extraction, Filmed, Measurement, Measurer, Sightings, Snapshot, TrackMeasures, TrackSummary,
-    TrackUnits, Tracking,
+    Backend, Batch, Extraction, Filmed, Measurement, Measurer, PoolSummary, Sightings, Snapshot, Spread, TrackMeasures,
+    TrackSummary, TrackUnits, Tracking,
 };
 #[cfg(feature = "native")]
 pub use output::save_model;

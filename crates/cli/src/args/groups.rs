@@ -28,7 +28,7 @@ pub struct Detection {
     /// Look only at this part of the frame
     #[arg(long, num_args = 4, value_names = ["X", "Y", "WIDTH", "HEIGHT"], action = clap::ArgAction::Set)]
     pub region: Option<Vec<u16>>,
-    /// What a pixel spans on the workpiece, to give spatters' paths in mm
+    /// What a pixel spans on the workpiece, to give the pool and the spatters in mm
     #[arg(long, value_name = "MM", value_parser = positive)]
     pub scale: Option<f64>,
     /// The scale of the filter, from 1 to 8 [published: 1.8]

@@ -12,6 +12,7 @@ impl Detection {
     pub fn options(&self) -> Result<Options> {
         Ok(Options {
             setup: self.setup.as_ref().map(SetupChoice::open).transpose()?.unwrap_or_default(),
+            names_model: false,
             overrides: Overrides {
                 range: self.range.as_deref().and_then(|range| range.try_into().ok()),
                 region: self.region.as_deref().and_then(|region| region.try_into().ok()),

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use pollster::block_on;
-use weldscope::detect::{Cpu, Detection, Detector, RangeScan};
+use weldscope::detect::{Cpu, Detection, Detector, RangeScan, Sifter};
 use weldscope::frames::Frames;
 use weldscope::{Analysis, Batch, Input, Result, Tracking};
 
@@ -41,7 +41,13 @@ impl Work<'_> {
             block_on(RangeScan::default().push(frames, None))?;
             lap("range");
         }
-        let batch = Batch::new(0, detect(lap)?, frames.encoding());
+        let mut detections = detect(lap)?;
+        if self.plan.setup().drop_thresholds.is_some() {
+            let mut sifter = Sifter::new(frames.size());
+            detections.iter_mut().for_each(|found| found.keep(&sifter.sift(&found.spatters)));
+            lap("sifting");
+        }
+        let batch = Batch::new(0, detections, frames.encoding());
         lap("features");
         let mut tracking = Tracking::new(frames.size());
         std::hint::black_box(tracking.push(&batch));

@@ -86,7 +86,7 @@ pub fn run(args: &Bench) -> Result<()> {
     let (options, rig, mut cpu) =
         (args.detection.options()?, Rig::PUBLISHED, block_on(Backend::open(BackendChoice::Cpu))?);
     let recording = input.recording(options.raw_size)?;
-    let mut planner = block_on(Measurer::new(&options, &rig, &[], &mut cpu)?.plan(&input, recording))?;
+    let mut planner = block_on(Measurer::new(&options, &rig, &mut cpu)?.plan(&input, recording))?;
     terminal::clear_progress();
     let in_input = |error: Error| Error::In(input.to_string(), Box::new(error));
     let plan = planner.plan().cloned().ok_or_else(|| in_input(Error::Invalid("it has no frames".into())))?;

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use weldscope::classify::Rig;
 use weldscope::jobs::{self, Written};
-use weldscope::{Result, Results, Simulation, Verdict, load_model, output};
+use weldscope::{Options, Result, Results, Simulation, Verdict, load_model, output};
 
 use crate::args::{Analyze, Demo, Features, Verdicts};
 use crate::{Exit, advice, terminal};
@@ -44,7 +44,8 @@ fn show(Written { summary, folder, moved_aside }: &Written, verdicts: &Verdicts)
 pub fn features(args: &Features) -> Result<()> {
     let model = args.model.as_ref().map(load_model).transpose()?;
     let rig = model.map_or(Rig::PUBLISHED, |model| model.card().rig.clone());
-    let input = jobs::stream_features(&args.input, &rig, &args.detection.options()?, terminal::write).run()?;
+    let options = Options { names_model: args.model.is_some(), ..args.detection.options()? };
+    let input = jobs::stream_features(&args.input, &rig, &options, terminal::write).run()?;
     for note in output::features_notes(&input, advice::wording) {
         terminal::message(&format!("note: {}: {note}", args.input.display()));
     }

@@ -60,7 +60,10 @@ impl Rect {
 
     /// Whether any of another lies in it.
     pub(crate) fn meets(self, other: Self) -> bool {
-        other.x < self.x + self.w && self.x < other.x + other.w && other.y < self.y + self.h && self.y < other.y + other.h
+        other.x < self.x + self.w
+            && self.x < other.x + other.w
+            && other.y < self.y + self.h
+            && self.y < other.y + other.h
     }
 
     /// Where the published data took a level: one pixel back along each odd side, cut to the frame.
@@ -124,6 +127,14 @@ pub struct Detection {
     pub spatters: Vec<Blob>,
     /// The melt pool round the zone.
     pub pool: Option<Pool>,
-    /// The mean count of the pool's hottest pixels, if the setup takes that for the zone's level.
+    /// The mean value of the pool's hottest pixels, if the setup takes that for the zone's level.
     pub core_level: Option<f64>,
+}
+
+impl Detection {
+    /// Leaves the spatters that fly, given a [`Sifter`](crate::Sifter)'s answer for each.
+    pub fn keep(&mut self, flies: &[bool]) {
+        let mut flies = flies.iter();
+        self.spatters.retain(|_| flies.next() == Some(&true));
+    }
 }

@@ -58,7 +58,7 @@ impl Features {
             spatter_count: spatters.len() as f64,
             spatter_level: mean(&|blob| blob.level(encoding)),
             zone_level: match (detection.core_level, detection.zone) {
-                (Some(count), _) => encoding.value(count),
+                (Some(level), _) => level,
                 (None, Some(zone)) => zone.level(encoding),
                 (None, None) => 0.0,
             },

@@ -39,7 +39,9 @@ impl Finisher {
             zone,
             spatters,
             pool: outline.filter(|_| !plan.setup.outside_light).map(|outline| Pool::measure(plan, frame, outline)),
-            core_level: outline.zip(plan.setup.core_pixels).map(|(outline, pixels)| core_level(frame, outline, pixels as usize)),
+            core_level: outline
+                .zip(plan.setup.core_pixels)
+                .map(|(outline, pixels)| core_level(frame, outline, pixels as usize)),
         }
     }
 }

@@ -94,7 +94,8 @@ impl<'a> Flood<'a> {
         let found = next_bit(row, columns.start.saturating_sub(left), 0).filter(|&bit| left + bit < columns.end)?;
         let (first, end) = (run_start(row, found), next_bit(row, found, u64::MAX)?);
         for (index, word) in row.iter_mut().enumerate().take(end / 64 + 1).skip(first / 64) {
-            let below = |bit: usize| if bit >= 64 * (index + 1) { u64::MAX } else { (1 << bit.saturating_sub(64 * index)) - 1 };
+            let below =
+                |bit: usize| if bit >= 64 * (index + 1) { u64::MAX } else { (1 << bit.saturating_sub(64 * index)) - 1 };
             *word &= !below(end) | below(first);
         }
         Some(Run { y: y as u16, first: (left + first) as u16, last: (left + end - 1) as u16 })

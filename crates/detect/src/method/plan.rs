@@ -134,6 +134,11 @@ impl Plan {
         self.stuck.indexes().map(|index| [index % self.size.width(), index / self.size.width()])
     }
 
+    /// The boxes that are painted black.
+    pub fn covered(&self) -> &[Rect] {
+        self.stuck.covered()
+    }
+
     /// The value from which a pixel belongs to the zone's mask, in the file's units.
     pub fn zone_value(&self) -> f64 {
         let count = f64::from(self.range.lo()) + f64::from(self.setup.zone_threshold + 1) / self.range.in_greys(1.0);

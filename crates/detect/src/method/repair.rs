@@ -34,6 +34,10 @@ impl StuckPixels {
         self.black = black;
     }
 
+    pub fn covered(&self) -> &[Rect] {
+        &self.covered
+    }
+
     /// Adds another's single pixels and telemetry.
     pub fn join(&mut self, other: &Self) {
         self.extend(other.indexes());
@@ -85,7 +89,9 @@ impl StuckPixels {
             }
         }
         for Region { columns, rows } in self.covered.iter().copied().map(Region::of) {
-            rows.for_each(|y| scratch[y * frame.size.width()..][columns.clone()].fill(self.black ^ frame.encoding.flip));
+            rows.for_each(|y| {
+                scratch[y * frame.size.width()..][columns.clone()].fill(self.black ^ frame.encoding.flip)
+            });
         }
         Frame { words: scratch, ..frame }
     }

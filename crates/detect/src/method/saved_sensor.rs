@@ -58,7 +58,9 @@ impl From<Sensor> for SavedSensor {
 impl TryFrom<SavedSensor> for Sensor {
     type Error = String;
 
-    fn try_from(SavedSensor { size, stuck_pixels, covered, pattern_step, pattern }: SavedSensor) -> Result<Self, String> {
+    fn try_from(
+        SavedSensor { size, stuck_pixels, covered, pattern_step, pattern }: SavedSensor,
+    ) -> Result<Self, String> {
         let index = |[x, y]: [u16; 2]| {
             if usize::from(x) >= size.width() || usize::from(y) >= size.height() {
                 return Err(format!("the stuck pixel [{x}, {y}] is not within {size} frames"));

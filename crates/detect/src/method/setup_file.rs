@@ -173,7 +173,8 @@ fn sensor_table(sensor: &Sensor) -> String {
         "\n[sensor]\n\n# This table holds only for one camera, with frames of this size.\nsize = \"{size}\"\n\n\
          # Each [x, y] is replaced by its neighbours.\nstuck_pixels = [\n{rows}]\n"
     );
-    text += &key("covered", covered, "Each [x, y, width, height] is painted black, for burnt-in text or a bright fixture.");
+    text +=
+        &key("covered", covered, "Each [x, y, width, height] is painted black, for burnt-in text or a bright fixture.");
     if let Some((step, pattern)) = pattern_step.zip(pattern) {
         let lines: Vec<_> = pattern.as_bytes().chunks(PATTERN_LINE).map(String::from_utf8_lossy).collect();
         _ = writeln!(

@@ -17,6 +17,8 @@ pub struct Shape {
     pub width: f32,
     /// Its longer side.
     pub length: f32,
+    /// The direction of that, as a unit `[x, y]`.
+    pub axis: [f32; 2],
     /// How far its peak stands above its surroundings, in counts.
     pub height: f32,
 }
@@ -24,7 +26,9 @@ pub struct Shape {
 impl Shape {
     /// For want of pixels to measure.
     pub fn of_box(rect: Rect) -> Self {
-        Self { centre: rect.middle(), width: rect.w.min(rect.h).into(), length: rect.w.max(rect.h).into(), height: 1.0 }
+        let (width, length, axis) =
+            if rect.w >= rect.h { (rect.h, rect.w, [1.0, 0.0]) } else { (rect.w, rect.h, [0.0, 1.0]) };
+        Self { centre: rect.middle(), width: width.into(), length: length.into(), axis, height: 1.0 }
     }
 
     /// Of the light in a box and one pixel round it. Unless the `base` that it stands on is known, the corners tell.
@@ -56,6 +60,7 @@ impl Shape {
             centre: [(left as f64 + x) as f32, (top as f64 + y) as f32],
             width: side(axes.across),
             length: side(axes.along),
+            axis: axes.direction.map(|part| part as f32),
             height: (peak - base) as f32,
         }
     }

@@ -14,11 +14,6 @@ const NOISE_SPAN: f64 = 6.5;
 /// The median difference of two samples of normal noise, in deviations.
 const MEDIAN_DIFFERENCE: f64 = 0.954;
 
-/// Whether all pixels are alike, as in a frame that a camera failed to fill.
-pub(super) fn is_blank(frame: Frame<'_>) -> bool {
-    frame.words.iter().all(|&word| word == frame.words[0])
-}
-
 /// The count of a frame's dark parts, even if the pool fills most of it.
 pub(super) fn level(frame: Frame<'_>) -> f64 {
     // A tiny frame has too few pixels to skip any.
@@ -57,7 +52,7 @@ impl Levelled<'_> {
 /// Each pixel's offset from most others while nothing hot is on it, in counts. Whatever passes only adds heat,
 /// so that is the mean of the samples near its coldest.
 pub(super) fn still_scene(samples: Frames<'_>, jump: u16) -> Option<Vec<i16>> {
-    let frames = samples.iter().filter(|&frame| !is_blank(frame));
+    let frames = samples.iter().filter(|frame| !frame.is_blank());
     let frames: Vec<_> = frames.map(|frame| Levelled { frame, level: level(frame) as f32 }).collect();
     if frames.len() < 2 {
         return None;

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use weldscope_frames::{Frame, Frames, Size};
 
-use super::background::is_blank;
 use super::peak_noise::peak_noise;
 use super::probes::{FEW_PROBES, PROBES, probes};
 use super::{range_scan, stuck, telemetry};
@@ -47,8 +46,8 @@ impl NoiseProfile {
     /// Measures at least one frame, for valid settings.
     pub fn new(samples: Frames<'_>, settings: &Settings) -> Self {
         // Blank frames, such as those of a file that was not written to its end, tell nothing of the sensor.
-        if samples.iter().any(is_blank) && !samples.iter().all(is_blank) {
-            let pictures = samples.iter().filter(|&frame| !is_blank(frame));
+        if samples.iter().any(|frame| frame.is_blank()) && !samples.iter().all(|frame| frame.is_blank()) {
+            let pictures = samples.iter().filter(|frame| !frame.is_blank());
             let words: Vec<u16> = pictures.flat_map(|frame| frame.words).copied().collect();
             return Self::of_pictures(Frames::new(&words, samples.size(), samples.encoding()), settings);
         }
@@ -144,13 +143,15 @@ fn inspector(samples: Frames<'_>, jump: u16, stuck: &StuckPixels, settings: &Set
     };
     // A counter in the first pixels must not hide that the picture is frozen, even if it is too short to be found.
     let places = Inspector::places(samples.size()).skip(1);
-    let (width, covered) = (samples.size().width(), settings.sensor.as_ref().map_or(&[][..], |sensor| sensor.covered()));
-    let is_covered = |index: usize| covered.iter().any(|rect| rect.contains([index % width, index / width].map(|at| at as u16)));
+    let (width, covered) =
+        (samples.size().width(), settings.sensor.as_ref().map_or(&[][..], |sensor| sensor.covered()));
+    let is_covered =
+        |index: usize| covered.iter().any(|rect| rect.contains([index % width, index / width].map(|at| at as u16)));
     let probes: Vec<Probe> = places.filter(|&index| !stuck.contains(index) && !is_covered(index)).map(probe).collect();
     let inspector = Inspector { probes, jump, is_flat_damaged: false };
     // A stream may have sent only empty buffers so far.
     let is_empty = |frame: Frame<'_>| {
-        is_blank(frame) && settings.range.is_some_and(|[lo, _]| frame.encoding.value(frame.count(0).into()) < lo)
+        frame.is_blank() && settings.range.is_some_and(|[lo, _]| frame.encoding.value(frame.count(0).into()) < lo)
     };
     let is_flat_damaged = samples.iter().all(|frame| inspector.inspect(frame).is_grainy || is_empty(frame));
     Inspector { is_flat_damaged, ..inspector }

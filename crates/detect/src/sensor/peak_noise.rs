@@ -6,7 +6,7 @@ use weldscope_frames::Frames;
 
 use super::probes::{FEW_PROBES, PROBES, probes};
 use crate::method::{Corrected, Region, Setup};
-use crate::quantile::{WITHIN_ONE_DEVIATION, quantile};
+use crate::quantile::{WITHIN_ONE_DEVIATION, median_or_zero, quantile};
 
 /// The side of the squares whose means are compared: the smallest that confirms a peak.
 const SIDE: i32 = 3;
@@ -18,8 +18,8 @@ const UNCLIPPED_PROBES: usize = PROBES * 3 / 4;
 const DARK_OF_UPPER_HALF: f64 = 0.5244;
 /// The same for a far tail, from where it is cut.
 const DARK_OF_FAR_TAIL: f64 = 0.3;
-/// In noise, a lit pixel's neighbour is more often lit than any other pixel by no more than this.
-const MOST_CLUSTERING: f64 = 0.35;
+/// Clipped noise deviates by under this many times the median difference from a lit pixel to its neighbour.
+const MOST_OVER_ROUGHNESS: f64 = 2.0;
 /// Even a silent sensor flickers by a step, so the noise is at least this many steps.
 const LEAST_STEPS: f64 = 0.5;
 
@@ -37,7 +37,9 @@ pub(super) fn peak_noise(samples: Frames<'_>, offsets: Option<&[i16]>, setup: &S
         down.extend(mean(0, SIDE).map(pair));
     }
     let of_pairs = deviation_of_pairs(&across).min(deviation_of_pairs(&down));
-    of_pairs.max(deviation_of_clipped_tail(samples, region, setup.drop_thresholds.is_some())).max(LEAST_STEPS * f64::from(step))
+    of_pairs
+        .max(deviation_of_clipped_tail(samples, region, step, setup.drop_thresholds.is_some()))
+        .max(LEAST_STEPS * f64::from(step))
 }
 
 /// Of the means of two neighbouring squares.
@@ -54,7 +56,7 @@ fn deviation_of_pairs(pairs: &[Pair]) -> f64 {
 }
 
 /// Where dark pixels are clipped, only the noise's upper tail is left to see. Where they are not, this is 0.
-fn deviation_of_clipped_tail(samples: Frames<'_>, region: &Region, may_be_drops: bool) -> f64 {
+fn deviation_of_clipped_tail(samples: Frames<'_>, region: &Region, step: u16, may_be_drops: bool) -> f64 {
     struct Probe {
         count: u16,
         neighbour: u16,
@@ -72,12 +74,12 @@ fn deviation_of_clipped_tail(samples: Frames<'_>, region: &Region, may_be_drops:
     if !is_clipped {
         return 0.0;
     }
-    // Noise lights its pixels one by one, and drops light theirs together.
-    let share_of = |count: usize, all: usize| count as f64 / all as f64;
-    let with_lit_neighbour = share_of(tail.iter().filter(|probe| probe.neighbour > floor).count(), tail.len());
-    if may_be_drops && with_lit_neighbour > share_of(tail.len(), PROBES) + MOST_CLUSTERING {
-        return 0.0;
-    }
     let dark = quantile(tail.iter().map(|probe| f64::from(probe.count - floor)).collect(), DARK_SHARE);
-    dark / if is_far_tail { DARK_OF_FAR_TAIL } else { DARK_OF_UPPER_HALF }
+    if is_far_tail {
+        return dark / DARK_OF_FAR_TAIL;
+    }
+    // Noise is rough, and what is lit may instead be wide drops, which are smooth but for their rounding.
+    let roughness =
+        median_or_zero(tail.iter().map(|probe| probe.count.abs_diff(probe.neighbour).saturating_sub(step).into()));
+    (dark / DARK_OF_UPPER_HALF).min(if may_be_drops { MOST_OVER_ROUGHNESS * roughness } else { f64::MAX })
 }

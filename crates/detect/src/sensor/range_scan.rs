@@ -3,7 +3,6 @@ use fearless_simd_macros::simd;
 use weldscope_frames::{Frame, Frames, Supply};
 
 use super::NoiseProfile;
-use super::background::is_blank;
 use super::stuck::is_lone;
 use crate::Result;
 use crate::method::{CountRange, ends_sharply};
@@ -68,7 +67,7 @@ pub(super) fn lowest_believable(samples: Frames<'_>, profile: &NoiseProfile) -> 
 /// Not generic, so that it is compiled here, for speed, even where its caller is compiled for size.
 fn take_in(level: Level, frame: Frame<'_>, profile: Option<&NoiseProfile>, ends: &mut Option<Ends>) -> Ends {
     let ends = ends.get_or_insert(Ends::at(frame.count(0)));
-    if profile.is_none() || !is_blank(frame) {
+    if profile.is_none() || !frame.is_blank() {
         let before = *ends;
         dispatch!(level, simd => widen(simd, frame, profile, ends));
         // Few frames widen the range, so only those are inspected.

@@ -11,7 +11,7 @@ const RAISED_SPATTER_THRESHOLD: f64 = 6.5;
 const PEAKS_CLEAR_OF_NOISE: f64 = 1.6;
 /// A lower one is raised to this. A mean of nine must then stand about five of its own deviations above the highest of
 /// sixteen others.
-pub(super) const PEAK_THRESHOLD: f64 = 2.1;
+const PEAK_THRESHOLD: f64 = 2.1;
 /// The zone is then at least this far above the background, as a melt pool is and a warm room is not.
 pub(super) const POOL_DEVIATIONS: f64 = 40.0;
 

@@ -39,8 +39,11 @@ impl Drift {
         let Some((velocity, _)) = trail.velocity().filter(|_| trail.sightings() == SIGHTINGS) else { return };
         self.recent.truncate(KEPT - 1);
         self.recent.push_front(velocity);
-        let alike = |drift: [f32; 2]| self.recent.iter().filter(|&&other| is_alike(drift, other, SIGHTINGS as f32)).count();
+        let alike =
+            |drift: [f32; 2]| self.recent.iter().filter(|&&other| is_alike(drift, other, SIGHTINGS as f32)).count();
         let commonest = self.recent.iter().copied().max_by_key(|&drift| alike(drift));
-        self.velocity = commonest.filter(|&drift| alike(drift) >= LEAST_ALIKE.max(self.recent.len().div_ceil(ONE_ALIKE_IN))).or(self.velocity);
+        self.velocity = commonest
+            .filter(|&drift| alike(drift) >= LEAST_ALIKE.max(self.recent.len().div_ceil(ONE_ALIKE_IN)))
+            .or(self.velocity);
     }
 }

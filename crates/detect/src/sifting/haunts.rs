@@ -47,7 +47,8 @@ fn size_of(shape: &Shape) -> usize {
 
 impl Haunts {
     pub fn new(size: Size) -> Self {
-        let of_side = |side: f32| OfSize { places: Grid::new(size, side), visits: Grid::new(size, DISTRICT as f32 * side) };
+        let of_side =
+            |side: f32| OfSize { places: Grid::new(size, side), visits: Grid::new(size, DISTRICT as f32 * side) };
         Self { by_size: SIDES.map(of_side) }
     }
 
@@ -61,7 +62,8 @@ impl Haunts {
     pub fn is_haunted(&self, shape: &Shape, frame: u32) -> bool {
         let OfSize { places, visits } = &self.by_size[size_of(shape)];
         let here = places.round(shape.centre).fold(0, |bits, place| bits | place.bits_at(frame)).count_ones() as f32;
-        let by_chance = visits.round(shape.centre).map(|visits| visits.at(frame)).sum::<f32>() / (DISTRICT * DISTRICT) as f32;
+        let by_chance =
+            visits.round(shape.centre).map(|visits| visits.at(frame)).sum::<f32>() / (DISTRICT * DISTRICT) as f32;
         here >= LEAST_VISITS + by_chance + DEVIATIONS * by_chance.sqrt()
     }
 }

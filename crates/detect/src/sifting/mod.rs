@@ -26,9 +26,8 @@ use crate::method::Blob;
 /// let spot = |x, y| Blob::new(Rect { x, y, w: 3, h: 3 }, 0, 900);
 /// let mut sifter = Sifter::new(Size::PUBLISHED);
 /// for frame in 0..10 {
-///     let mut spatters = vec![spot(20 + 7 * frame, 50), spot(100, 200)];
-///     sifter.sift(&mut spatters);
-///     assert_eq!(spatters.len(), if frame == 0 { 2 } else { 1 });
+///     let flies = sifter.sift(&[spot(20 + 7 * frame, 50), spot(100, 200)]);
+///     assert_eq!(flies, [true, frame == 0]);
 /// }
 /// ```
 #[derive(Clone, Debug)]
@@ -42,23 +41,28 @@ pub struct Sifter {
 }
 
 impl Sifter {
-    /// The frames after which it knows about as much as it ever will.
-    pub const MEMORY: usize = grid::MEMORY as usize;
-
     /// For frames of some size.
     pub fn new(size: Size) -> Self {
-        Self { frame: 0, trails: Vec::new(), haunts: Haunts::new(size), clutter: Clutter::new(size), drift: Drift::default() }
+        Self {
+            frame: 0,
+            trails: Vec::new(),
+            haunts: Haunts::new(size),
+            clutter: Clutter::new(size),
+            drift: Drift::default(),
+        }
     }
 
-    /// Takes the next frame's spatters, and leaves those that fly.
-    pub fn sift(&mut self, spatters: &mut Vec<Blob>) {
+    /// Takes the next frame's spatters, and tells of each whether it flies.
+    pub fn sift(&mut self, spatters: &[Blob]) -> Vec<bool> {
         self.frame = self.frame.wrapping_add(1);
         let trails = trail::follow(&mut self.trails, spatters, self.frame);
         let motions: Vec<Motion> = trails.iter().map(Trail::motion).collect();
         let flies = |((blob, trail), motion): ((&Blob, &Trail), &Motion)| match *motion {
             Motion::Resting => false,
             _ if self.drift.carries(trail) => false,
-            Motion::Unknown => !self.haunts.is_haunted(&blob.shape, self.frame) && !self.clutter.explains(&blob.shape, self.frame),
+            Motion::Unknown => {
+                !self.haunts.is_haunted(&blob.shape, self.frame) && !self.clutter.explains(&blob.shape, self.frame)
+            }
             Motion::Steady => true,
         };
         let verdicts: Vec<bool> = spatters.iter().zip(&trails).zip(&motions).map(flies).collect();
@@ -74,7 +78,6 @@ impl Sifter {
         }
         self.trails.extend(trails);
         self.trails.sort_by(|a, b| a.place()[1].total_cmp(&b.place()[1]));
-        let mut verdicts = verdicts.into_iter();
-        spatters.retain(|_| verdicts.next() == Some(true));
+        verdicts
     }
 }

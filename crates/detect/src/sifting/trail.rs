@@ -113,7 +113,8 @@ pub(super) fn follow(earlier: &mut Vec<Trail>, spots: &[Blob], frame: u32) -> Ve
         let (reach, [_, y]) = (REACH + REACH_PER_WIDTH * shape.width, shape.centre);
         let [from, to] = [y - reach, y + reach].map(|y| earlier.partition_point(|trail| trail.place()[1] < y));
         let is_alike = |trail: &&mut Trail| trail.width.max(shape.width) < MOST_GROWTH * trail.width.min(shape.width);
-        let near = earlier[from..to].iter_mut().filter(is_alike).map(|trail| (distance(trail.place(), shape.centre), trail));
+        let near =
+            earlier[from..to].iter_mut().filter(is_alike).map(|trail| (distance(trail.place(), shape.centre), trail));
         match near.filter(|(apart, _)| *apart <= reach).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, trail)) => {
                 trail.is_continued = true;

@@ -158,7 +158,8 @@ impl BirthSearch<'_> {
             SpotId { age: middle_age, index: middle.index },
             SpotId { age, index: last.index },
         ];
-        let of_widths = [spots[0], spots[2]].map(|spot| evidence::against(0, width, &self.layers[spot.age].spots[spot.index]));
+        let of_widths =
+            [spots[0], spots[2]].map(|spot| evidence::against(0, width, &self.layers[spot.age].spots[spot.index]));
         Some(Birth { cost: of_fit + of_motion + of_widths[0] + of_widths[1], spots })
     }
 }

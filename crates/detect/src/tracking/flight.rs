@@ -51,7 +51,17 @@ impl Flight {
     /// With no sightings yet.
     pub fn new(particle: u64, first_frame: usize) -> Self {
         let (track, [place, velocity, acceleration]) = (Track::new(particle, first_frame), [[0.0; 2]; 3]);
-        Self { track, place, velocity, acceleration, doubt: FIRST_DOUBT, width: 0.0, evidence: 0.0, is_track: false, is_new: true }
+        Self {
+            track,
+            place,
+            velocity,
+            acceleration,
+            doubt: FIRST_DOUBT,
+            width: 0.0,
+            evidence: 0.0,
+            is_track: false,
+            is_new: true,
+        }
     }
 
     pub fn expected_at(&self, frame: usize) -> [f32; 2] {
@@ -138,7 +148,8 @@ impl Flight {
             self.place[axis] = expected + place_gain * miss;
             self.velocity[axis] += velocity_gain * miss;
             if self.track.sightings >= MEMORY {
-                self.acceleration[axis] += ACCELERATION_RENEWAL * (velocity_gain * miss / elapsed - self.acceleration[axis]);
+                self.acceleration[axis] +=
+                    ACCELERATION_RENEWAL * (velocity_gain * miss / elapsed - self.acceleration[axis]);
             }
         }
         self.track.push(frame, spot);

@@ -41,7 +41,9 @@ impl Follower {
             let search_radius = (SEARCH_LIMIT * usual_miss).sqrt();
             let of_flight = usual_miss.ln() + COST_PER_MISSED_FRAME * flight.missed_before(frame) as f32 + flight.doubt;
             self.matches.extend(layer.near(flight.expected_at(frame), search_radius).map(|near| Match {
-                cost: near.squared_distance / usual_miss + of_flight + evidence::against(0, flight.width, &layer.spots[near.index]),
+                cost: near.squared_distance / usual_miss
+                    + of_flight
+                    + evidence::against(0, flight.width, &layer.spots[near.index]),
                 flight: index,
                 spot: near.index,
             }));

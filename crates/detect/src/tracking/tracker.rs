@@ -91,7 +91,9 @@ impl Tracker {
         self.follower.follow(&mut self.flights[older..], frame, &mut self.layers);
 
         self.resume_lost(frame);
-        self.end_flights(|flight| frame - flight.track.last_frame > MAX_GAP || (!flight.is_track && frame - flight.track.first_frame >= DELAY));
+        self.end_flights(|flight| {
+            frame - flight.track.last_frame > MAX_GAP || (!flight.is_track && frame - flight.track.first_frame >= DELAY)
+        });
         let over = self.lost.extract_if(.., |flight| frame - flight.track.last_frame > MAX_ABSENCE);
         ended.extend(over.map(|flight| flight.track));
     }

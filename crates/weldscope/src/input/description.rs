@@ -41,6 +41,8 @@ pub struct DetectionFacts {
     pub stuck_pixels: usize,
     /// The rows at the frame's top and bottom that hold the camera's own data, and were left out.
     pub telemetry_rows: usize,
+    /// The boxes of burnt-in text and bright fixtures, which were painted black.
+    pub covered_boxes: usize,
     /// Whether the thresholds had to be raised above the noise.
     pub raised_for_noise: bool,
     /// Why a setup was calibrated in place of the model's. It is empty if none was.

@@ -24,6 +24,8 @@ pub enum Misfit {
     },
     /// The rig's thresholds lie in the sensor's noise.
     TooNoisy,
+    /// The zone is too large for the paper's setup.
+    ZoneTooLarge,
     /// The features were made with another setup.
     Setup {
         /// The input's.

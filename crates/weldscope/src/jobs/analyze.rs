@@ -11,13 +11,14 @@ use crate::verdict::{Analysis, Judge};
 pub fn analyze<'a>(input: impl Into<InputSource>, judge: &'a Judge, options: &'a Options) -> Job<'a, Results> {
     let input = input.into();
     Job::new(&options.progress, async move {
+        let options = &judge.options_for_measuring(options);
         let mut backend = Backend::open(options.backend).await?;
         let mut sightings = Sightings::default();
         let keep = |later| {
             sightings.append(later);
             Ok(())
         };
-        let mut measurer = Measurer::new(options, judge.rig(), &[], &mut backend)?;
+        let mut measurer = Measurer::new(options, judge.rig(), &mut backend)?;
         let mut measurement = measurer.measure(&input, input.open(options.raw_size)?, keep).await?;
         Ok(Results { sightings, ..judge_input(&input, &mut measurement, judge, options).await? })
     })

@@ -34,8 +34,9 @@ pub fn analyze_into<'a>(
 ) -> Job<'a, Written> {
     let (input, folder) = (input.into(), folder.into());
     Job::new(&options.progress, async move {
+        let options = &judge.options_for_measuring(options);
         let mut backend = Backend::open(options.backend).await?;
-        let measurer = Measurer::new(options, judge.rig(), &[], &mut backend)?;
+        let measurer = Measurer::new(options, judge.rig(), &mut backend)?;
         let inputs = paths_of([&input]);
         let out = OutFolder::round(&folder, &inputs);
         let mut writer = Writer { measurer, judge, options, out, inputs: &inputs, is_batch: false };
@@ -44,8 +45,8 @@ pub fn analyze_into<'a>(
     })
 }
 
-/// Analyses each input into a folder of its own in `out`, and lists all that `out` then holds. Inputs of one camera
-/// share a calibration, and a folder of recordings or tables stands for those.
+/// Analyses each input into a folder of its own in `out`, and lists all that `out` then holds. A
+/// folder of recordings or tables stands for those.
 ///
 /// `each` hears of every input as it ends. One that fails does not stop the others.
 pub fn analyze_all<'a>(
@@ -58,8 +59,9 @@ pub fn analyze_all<'a>(
     let (inputs, out) = (sources(inputs, options), out.into());
     Job::new(&options.progress, async move {
         let paths = at_risk(paths_of(&inputs));
+        let options = &judge.options_for_measuring(options);
         let mut backend = Backend::open(options.backend).await?;
-        let measurer = Measurer::new(options, judge.rig(), &inputs, &mut backend)?;
+        let measurer = Measurer::new(options, judge.rig(), &mut backend)?;
         let mut writer =
             Writer { measurer, judge, options, out: OutFolder::new(&out, &paths), inputs: &paths, is_batch: true };
         for (index, (input, folder)) in inputs.iter().zip(folder_names(&inputs)).enumerate() {

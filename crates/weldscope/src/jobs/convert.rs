@@ -12,8 +12,8 @@ use crate::setup::Options;
 const BYTES_A_THREAD: usize = 512 << 10;
 /// What goes into a stream at once: little, so that its reader starts soon.
 const STREAMED_BYTES: usize = 256 << 10;
-/// The most frames of one hole that are filled: a window's length, which no check overlooks.
-const LONGEST_FILLING: u64 = 64;
+/// The most frames of one hole that are filled: the longest window's length, which no check overlooks.
+const LONGEST_FILLING: u64 = 1024;
 
 /// Plain frames have no times. So the frame before a hole is repeated over it, or the hole could not be seen again.
 fn repeats_of(frame: usize, info: &Info) -> usize {

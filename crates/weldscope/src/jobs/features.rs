@@ -17,7 +17,7 @@ pub fn features<'a>(
     let input = input.into();
     Job::new(&options.progress, async move {
         let mut backend = Backend::open(options.backend).await?;
-        Measurer::new(options, rig, &[], &mut backend)?.features(&input).await
+        Measurer::new(options, rig, &mut backend)?.features(&input).await
     })
 }
 
@@ -31,7 +31,7 @@ pub fn stream_features<'a>(
     let source = input.into();
     Job::new(&options.progress, async move {
         let mut backend = Backend::open(options.backend).await?;
-        let mut measurer = Measurer::new(options, rig, &[], &mut backend)?;
+        let mut measurer = Measurer::new(options, rig, &mut backend)?;
         let mut extraction = Extraction::from(measurer.plan(&source, source.recording(options.raw_size)?).await?);
         let tag = measurer.describe(&source, &extraction).at_rate(options.fps).origin;
         let write_rows = |batch: Batch| {

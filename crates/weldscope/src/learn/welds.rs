@@ -32,7 +32,7 @@ impl Welds {
 
         let options = Options { setup: SetupChoice::Exact(shared), overrides: Overrides::default(), ..options.clone() };
         let mut backend = Backend::open(options.backend).await?;
-        let mut measurer = Measurer::new(&options, &assumed, &[], &mut backend)?;
+        let mut measurer = Measurer::new(&options, &assumed, &mut backend)?;
         let mut measured = Vec::new();
         for (index, input) in inputs.iter().enumerate() {
             options.progress.begin_part(index, inputs.len());

@@ -46,7 +46,7 @@ impl NoiseWatch {
     /// One frame shows the camera's telemetry, and what a later one that is damaged differs from.
     pub fn glance_at(&mut self, frame: Frame<'_>) {
         // A camera whose dark frames are all black may send them for hours.
-        let is_blank = frame.words.iter().all(|&word| word == frame.words[0]);
+        let is_blank = frame.is_blank();
         if self.has_seen_picture || (is_blank && self.in_force != self.as_set) {
             return;
         }

@@ -31,6 +31,8 @@ pub(crate) struct Measured {
     pub features: Features,
     /// Whether nothing tells it from a recent frame. A black frame can be so without being a repeat.
     pub is_unchanged: bool,
+    /// For each spot that was found, whether it is among the spatters. It is empty unless the setup sifts them.
+    pub flies: Vec<bool>,
 }
 
 /// Detects in consecutive batches, and remembers enough of each frame to know it again.
@@ -53,7 +55,8 @@ impl FrameChecker {
     ) -> Result<Vec<Measured>> {
         let inspected = detector.detect_and_inspect(plan, frames).await?;
         let measured = |(detection, inspection): (Detection, Inspection)| {
-            let mut detection = if inspection.is_damaged && !settings.literal { Detection::default() } else { detection };
+            let mut detection =
+                if inspection.is_damaged && !settings.literal { Detection::default() } else { detection };
             let mut features = Features::new(&detection, plan.encoding());
             // Frames without noise are alike whenever their scene is.
             let age = self.recent.push(Some(inspection.fingerprint), &features);
@@ -67,22 +70,26 @@ impl FrameChecker {
             } else {
                 Condition::Sound
             };
-            if plan.setup().drop_thresholds.is_some() && !condition.is_damaged() {
-                self.keep_what_flies(plan, condition, &mut detection.spatters);
+            let mut flies = Vec::new();
+            if plan.setup().drop_thresholds.is_some() {
+                flies = self.sift(plan, condition, &detection.spatters);
+                detection.keep(&flies);
                 features = Features::new(&detection, plan.encoding());
+                if condition == Condition::Sound {
+                    self.flying.clone_from(&detection.spatters);
+                }
             }
-            Measured { detection, features: Features { condition, ..features }, is_unchanged }
+            Measured { detection, features: Features { condition, ..features }, is_unchanged, flies }
         };
         Ok(inspected.into_iter().map(measured).collect())
     }
 
     /// A repeated frame is no step in time. To the sifter, all in it would seem to rest.
-    fn keep_what_flies(&mut self, plan: &Plan, condition: Condition, spatters: &mut Vec<Blob>) {
-        if condition == Condition::Repeated {
-            spatters.retain(|blob| self.flying.contains(blob));
+    fn sift(&mut self, plan: &Plan, condition: Condition, spots: &[Blob]) -> Vec<bool> {
+        if condition == Condition::Sound {
+            self.sifter.get_or_insert_with(|| Sifter::new(plan.size())).sift(spots)
         } else {
-            self.sifter.get_or_insert_with(|| Sifter::new(plan.size())).sift(spatters);
-            self.flying.clone_from(spatters);
+            spots.iter().map(|spot| self.flying.contains(spot)).collect()
         }
     }
 }

@@ -2,9 +2,13 @@ use weldscope_detect::{Detection, Detector, Features, Plan, Settings};
 use weldscope_frames::{Encoding, Frame, Frames, Info, Recording};
 
 use super::FrameChecker;
+use super::sifted::SiftLog;
 use crate::error::Result;
 use crate::input::{DetectionFacts, Gap, Input, SourceTag};
 use crate::setup::Planner;
+
+/// A preview looks at this many earlier frames, to tell nearly as well as a whole pass which spots fly.
+const PREVIEW_HISTORY: usize = 12;
 
 /// The boxes and features of consecutive frames.
 #[derive(Clone, Debug)]
@@ -48,11 +52,12 @@ pub struct Extraction {
     planner: Planner,
     next_frame: usize,
     checker: FrameChecker,
+    sifted: SiftLog,
 }
 
 impl From<Planner> for Extraction {
     fn from(planner: Planner) -> Self {
-        Self { planner, next_frame: 0, checker: FrameChecker::default() }
+        Self { planner, next_frame: 0, checker: FrameChecker::default(), sifted: SiftLog::default() }
     }
 }
 
@@ -90,6 +95,9 @@ impl Extraction {
         }
         let measured = self.checker.measure(detector, (&settings, plan), recording.part(frames.clone())).await?;
         self.next_frame = frames.end;
+        if plan.setup().drop_thresholds.is_some() {
+            measured.iter().for_each(|frame| self.sifted.push(&frame.flies));
+        }
         let (detections, features) = measured.into_iter().map(|frame| (frame.detection, frame.features)).unzip();
         Ok(Some(Batch { first: frames.start, detections, features, encoding: plan.encoding() }))
     }
@@ -97,12 +105,19 @@ impl Extraction {
     /// One frame under the settings in force, or under others. Those cost no pass over the recording.
     pub async fn snapshot(&mut self, index: usize, other: Option<Settings>) -> Result<Snapshot<'_>> {
         let settings = other.unwrap_or_else(|| self.planner.settings().clone());
+        let is_logged = settings == *self.planner.settings() && self.sifted.has(index);
         let (plan, recording) = self.planner.preview(settings.clone()).await?;
-        let info = recording.info().clone();
+        let (mut checker, mut cpu, info) = (FrameChecker::default(), Detector::cpu(), recording.info().clone());
+        if plan.setup().drop_thresholds.is_some() && !is_logged && (1..info.frames).contains(&index) {
+            let before = index.saturating_sub(PREVIEW_HISTORY)..index;
+            checker.measure(&mut cpu, (&settings, &plan), recording.part(before)).await?;
+        }
         let frame = recording.frames(index..index.saturating_add(1)).await?.get(0);
-        let (mut checker, mut cpu) = (FrameChecker::default(), Detector::cpu());
         let mut measured = checker.measure(&mut cpu, (&settings, &plan), Frames::from(frame)).await?;
-        let detection = measured.pop().map(|frame| frame.detection).unwrap_or_default();
+        let mut detection = measured.pop().map(|frame| frame.detection).unwrap_or_default();
+        if is_logged {
+            detection.keep(&self.sifted.of(index));
+        }
         Ok(Snapshot { index, frame, detection, plan, info })
     }
 
@@ -132,6 +147,7 @@ impl Extraction {
                 range: plan.range().values(plan.encoding()),
                 stuck_pixels: plan.stuck_pixels().len(),
                 telemetry_rows: plan.telemetry_rows(),
+                covered_boxes: settings.sensor.as_ref().map_or(0, |sensor| sensor.covered().len()),
                 raised_for_noise: plan.raised_for_noise(),
                 calibrated_because: self.planner.calibrated_because(),
                 mm_per_pixel: settings.mm_per_pixel,

@@ -7,7 +7,7 @@ use weldscope_frames::Recording;
 use super::{Backend, Batch, Extraction, Sightings, Tracking};
 use crate::error::{About, Result};
 use crate::input::{Input, InputSource, Opened};
-use crate::setup::{AutoSetup, Options, Planner};
+use crate::setup::{Options, Planner, calibrate_if_unsuited};
 
 /// One input, measured.
 #[derive(Debug)]
@@ -33,21 +33,15 @@ pub struct Filmed {
 #[derive(Debug)]
 pub struct Measurer<'a> {
     options: &'a Options,
+    rig: &'a Rig,
     settings: Settings,
-    auto: AutoSetup<'a>,
     backend: &'a mut Backend,
 }
 
 impl<'a> Measurer<'a> {
-    /// `rig` is the model's. If one of `inputs` needs a calibration, it is made on all those of its camera.
-    pub fn new(
-        options: &'a Options,
-        rig: &'a Rig,
-        inputs: &'a [InputSource],
-        backend: &'a mut Backend,
-    ) -> Result<Self> {
-        let settings = options.settings(&rig.settings)?;
-        Ok(Self { options, settings, auto: AutoSetup::new(options, rig, inputs), backend })
+    /// `rig` is the model's.
+    pub fn new(options: &'a Options, rig: &'a Rig, backend: &'a mut Backend) -> Result<Self> {
+        Ok(Self { options, rig, settings: options.settings(&rig.settings)?, backend })
     }
 
     /// Makes a recording's plan, with a calibration where the options ask for one.
@@ -57,7 +51,7 @@ impl<'a> Measurer<'a> {
 
     async fn finish_plan(&mut self, source: &InputSource, mut planner: Planner) -> Result<Planner> {
         loop {
-            self.auto.calibrate_if_unsuited(&mut planner).await.about(source)?;
+            calibrate_if_unsuited(&mut planner, self.rig, self.options).await.about(source)?;
             if !planner.step().await.about(source)? {
                 return Ok(planner);
             }

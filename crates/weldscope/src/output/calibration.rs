@@ -67,11 +67,22 @@ pub fn findings_lines(findings: &Findings) -> Vec<(&'static str, String)> {
     let level = |value: f64| format!("{value:.*}", if value.abs() < 100.0 { 2 } else { 0 });
     let pattern = findings.noise_with_pattern.map(|noise| format!("taken off. With it the noise would be {noise}"));
     let pool = findings.pool_peak.map(|peak| format!("peaks at about {}", level(peak)));
-    let spatter = findings.spatter_width.map(|width| format!("about {width:.1} pixels wide at half height"));
+    let pool = if findings.outside_light && pool.is_some() {
+        Some("not measured, since the scene is lit from outside. The zone is its brightest part".into())
+    } else {
+        pool
+    };
+    let covered = format!(
+        "{} of text and {}",
+        counted(findings.text_lines, "line"),
+        counted(findings.fixtures, "bright fixture")
+    );
+    let spatter = findings.spatter_width.map(|width| format!("about {width:.1} pixels across"));
     vec![
         ("Looked at", counted(findings.frames, "frame")),
         ("Background", format!("{}, with noise of {}", level(findings.background), findings.noise)),
         ("Stuck", counted(findings.stuck_pixels, "pixel")),
+        ("Covered", covered),
         ("Pattern", pattern.unwrap_or("none found".into())),
         ("Melt pool", pool.unwrap_or("none seen. Calibrate on a recording of a weld before you rely on this".into())),
         ("Spatter", spatter.unwrap_or("none seen".into())),

@@ -6,13 +6,13 @@ use embedded_graphics::mono_font::MonoTextStyle;
 use embedded_graphics::mono_font::ascii::FONT_7X14;
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
-use embedded_graphics::primitives::{Circle, PrimitiveStyle, Rectangle};
+use embedded_graphics::primitives::{Circle, Line, PrimitiveStyle, Rectangle};
 use embedded_graphics::text::Text;
 use pollster::block_on;
 use weldscope_detect::{CountRange, Detection, Detector, Plan, Rect, Settings};
-use weldscope_frames::Frames;
+use weldscope_frames::{Frame, Frames};
 
-use super::picture::Palette;
+use super::picture::{Palette, pool_edges};
 use crate::error::{Error, Result};
 use crate::words::counted;
 
@@ -25,13 +25,15 @@ const NO_OFFSET_SHADE: f32 = 110.0;
 const USUAL_OFFSET_SHADES: f32 = 35.0;
 const SPATTER: Rgb888 = Rgb888::new(0x4f, 0xe3, 0xff);
 const ZONE: Rgb888 = Rgb888::new(0x7d, 0xff, 0x8a);
+const POOL: Rgb888 = Rgb888::new(0xff, 0x7a, 0xe6);
 const REGION: Rgb888 = Rgb888::new(0xf8, 0xd9, 0x48);
 const STUCK: Rgb888 = Rgb888::new(0xff, 0x50, 0x50);
-const LEGEND: [(&str, Rgb888); 5] = [
-    ("spatter", SPATTER),
+const LEGEND: [(&str, Rgb888); 6] = [
+    ("spot, which counts if it flies", SPATTER),
     ("zone", ZONE),
+    ("melt pool", POOL),
     ("exclusion circle", Rgb888::WHITE),
-    ("region", REGION),
+    ("region, covered box", REGION),
     ("stuck pixel", STUCK),
 ];
 
@@ -102,6 +104,7 @@ impl<'a> Sheet<'a> {
         if let Some([x, y, w, h]) = self.plan.setup().region {
             self.frame_box(Rect { x, y, w, h }, 0, REGION);
         }
+        self.plan.covered().iter().for_each(|&rect| self.frame_box(rect, 0, REGION));
     }
 
     fn point(&self, [x, y]: [f32; 2]) -> Point {
@@ -116,10 +119,15 @@ impl<'a> Sheet<'a> {
             shape.into_styled(PrimitiveStyle::with_stroke(colour, 1)).draw(&mut self.canvas.clipped(&self.panel));
     }
 
-    fn mark(&mut self, found: &Detection) {
+    fn mark(&mut self, frame: Frame<'_>, found: &Detection) {
         found.spatters.iter().for_each(|blob| self.frame_box(blob.rect, 3, SPATTER));
         let Some(zone) = found.zone else { return };
         self.frame_box(zone.rect, 1, ZONE);
+        for [x, y, end_x, end_y] in pool_edges(self.plan, frame, found).into_iter().map(|edge| edge.map(f32::from)) {
+            let line = Line::new(self.point([x, y]), self.point([end_x, end_y]));
+            let Ok(()) =
+                line.into_styled(PrimitiveStyle::with_stroke(POOL, 1)).draw(&mut self.canvas.clipped(&self.panel));
+        }
         let diameter = (2.0 * self.plan.setup().exclusion_radius as f32 * self.scale).min(4.0 * PANEL as f32) as u32;
         let circle = Circle::with_center(self.point(zone.rect.centre().map(|at| f32::from(at) + 0.5)), diameter);
         let style = PrimitiveStyle::with_stroke(Rgb888::WHITE, 1);
@@ -141,9 +149,9 @@ pub(super) fn png(settings: &Settings, samples: Frames<'_>) -> Result<Vec<u8>> {
     let extremes = [(0..found.len()).max_by_key(activity), (0..found.len()).min_by_key(activity)];
     for (panel, (index, name)) in extremes.into_iter().flatten().zip(["Busiest", "Quietest"]).enumerate() {
         let zone = if found[index].zone.is_some() { "a zone" } else { "no zone" };
-        let caption = format!("{name} frame: {zone} and {}", counted(found[index].spatters.len(), "spatter"));
+        let caption = format!("{name} frame: {zone} and {}", counted(found[index].spatters.len(), "spot"));
         sheet.start_panel(panel, &caption, &shades_of(index));
-        sheet.mark(&found[index]);
+        sheet.mark(samples.get(index), &found[index]);
     }
 
     let mut brightest = vec![0; size.pixels()];
@@ -151,8 +159,7 @@ pub(super) fn png(settings: &Settings, samples: Frames<'_>) -> Result<Vec<u8>> {
         brightest.iter_mut().zip(shades_of(index)).for_each(|(brightest, shade)| *brightest = shade.max(*brightest));
     }
     let spatters = found.iter().flat_map(|found| &found.spatters);
-    let caption =
-        format!("{} at once: {}", counted(samples.len(), "frame"), counted(spatters.clone().count(), "spatter"));
+    let caption = format!("{} at once: {}", counted(samples.len(), "frame"), counted(spatters.clone().count(), "spot"));
     sheet.start_panel(2, &caption, &brightest);
     spatters.for_each(|blob| sheet.frame_box(blob.rect, 3, SPATTER));
 

@@ -11,6 +11,7 @@ use crate::verdict::{Analysis, Status, WeldResult};
 /// Three noisy pictures of this size still leave a report under 2 MB.
 const KEY_FRAME_SIDE: usize = 640;
 const KEY_FRAMES: usize = 3;
+const SETTLING_FRAMES: usize = 4;
 
 /// A frame that a report shows.
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +46,8 @@ pub(crate) fn telling_frames(analysis: &Analysis) -> Vec<(usize, String)> {
         .get(clear.len() / 2)
         .map_or((features.len() / 2, "Middle of the recording"), |&frame| (frame, "Not flagged"));
     let greatest = |value: fn(&Features) -> f64| {
-        (0..features.len())
+        // In the first frames, a spot that stays put has not yet shown that.
+        (SETTLING_FRAMES.min(features.len() / 2)..features.len())
             .filter(|&i| value(&features[i]) > 0.0)
             .max_by(|&a, &b| value(&features[a]).total_cmp(&value(&features[b])))
     };

@@ -24,8 +24,19 @@ pub(super) const LISTS: [&str; 2] = [SUMMARY, INDEX];
 /// Where an index that is no longer true keeps its data, until the next is written.
 const WITHDRAWN_INDEX: &str = ".weldscope-index";
 
-const COLUMNS: [&str; 10] =
-    ["input", "folder", "verdict", "explanation", "frames", "welds", "spatters", "path", "time", "moved_aside"];
+const COLUMNS: [&str; 11] = [
+    "input",
+    "folder",
+    "verdict",
+    "explanation",
+    "frames",
+    "welds",
+    "spatters",
+    "path",
+    "time",
+    "moved_aside",
+    "drops",
+];
 /// The columns that every version's summary starts with.
 const FIRST_COLUMNS: &[u8] = b"input,folder,verdict,explanation,";
 const DATA_START: &str = r#"<script id="data" type="application/json">"#;
@@ -267,6 +278,7 @@ fn summary_csv(entries: &[Entry]) -> Vec<u8> {
             text(&entry.path),
             text(&entry.time),
             entry.moved_aside.to_string(),
+            count(entry.drops),
         ]
     };
     text_table(COLUMNS, entries.iter().map(row))

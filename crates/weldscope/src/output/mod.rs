@@ -19,6 +19,7 @@ mod json_lines;
 pub(crate) mod key_frames;
 #[cfg(feature = "native")]
 mod listing;
+mod measurements;
 #[cfg(feature = "native")]
 pub(crate) mod out_folder;
 #[cfg(feature = "native")]

@@ -1,12 +1,12 @@
 use std::sync::LazyLock;
 
 use serde::Serialize;
-use weldscope_detect::{Plan, Rect, median};
+use weldscope_detect::{Detection, Plan, Rect, median};
 use weldscope_frames::Frame;
 
 use crate::measure::Snapshot;
 
-/// A frame of pure noise has more boxes than anyone can look at.
+/// A frame of pure noise has more boxes and lines than anyone can look at.
 const MOST_BOXES: usize = 5000;
 
 /// Shades rise with `ln(1 + CONTRAST * share of the range)`, so that faint spatter shows beside the pool.
@@ -38,6 +38,9 @@ pub struct Overlay {
     scale: [f64; 5],
     unit: &'static str,
     zone: Option<Rect>,
+    /// The lines of the pool's outline.
+    pool: Vec<[u16; 4]>,
+    covered: Vec<Rect>,
     zone_peak: Option<f64>,
     zone_peak_celsius: Option<f64>,
     exclusion_radius: u32,
@@ -94,6 +97,14 @@ impl Palette {
     }
 }
 
+/// There are none unless the pool was measured.
+pub(super) fn pool_edges(plan: &Plan, frame: Frame<'_>, detection: &Detection) -> Vec<[u16; 4]> {
+    let mut edges =
+        detection.pool.and(detection.zone).map(|zone| plan.pool_edges(frame, zone.rect)).unwrap_or_default();
+    edges.truncate(MOST_BOXES);
+    edges
+}
+
 impl Picture {
     /// Shades a frame, and lists its boxes.
     pub fn new(snapshot: &Snapshot<'_>) -> Self {
@@ -106,6 +117,8 @@ impl Picture {
             height: frame.size.height(),
             scale: [0.0, 0.25, 0.5, 0.75, 1.0].map(|shade| palette.value_of(shade)),
             zone: detection.zone.map(|zone| zone.rect),
+            pool: pool_edges(plan, frame, detection),
+            covered: plan.covered().into(),
             unit: info.unit(),
             zone_peak,
             zone_peak_celsius: info.planck.and_then(|planck| planck.apparent_celsius(zone_peak?)),

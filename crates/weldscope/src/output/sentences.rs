@@ -54,6 +54,7 @@ impl Display for Misfit {
                 "The signal is too weak against the sensor's noise for the model's thresholds. Check the exposure, \
                  aperture and focus.",
             ),
+            Self::ZoneTooLarge => f.write_str("The welding zone is far larger than on the model's rig."),
             Self::Setup { found, known } => write!(
                 f,
                 "The features were made with the setup {found}, but the model knows only {known}. Use the model's own."
@@ -103,6 +104,12 @@ impl Reason {
     pub fn worded(&self, wording: Wording) -> String {
         match self {
             Self::NoModelNamed => wording(Advice::NameModel),
+            Self::OnlyMeasured => {
+                "No model was named, so there are measurements and no verdict. For one, teach a model on good welds \
+                 from this camera."
+                    .into()
+            }
+            Self::NoPool => "No weld was found: no frame shows a melt pool.".into(),
             Self::NoSkill => {
                 "No defect that may fail a weld was predicted better than a guess on held-out welds. Train \
                               on more welds, or choose another defect."
@@ -274,10 +281,9 @@ impl Note {
                 "This weld is simulated. It illustrates the output, and is no evidence of accuracy.".into()
             }
             Self::Incomplete(gap) => gap.to_string(),
-            Self::Calibrated => format!(
-                "The setup was calibrated for this camera, so there are features and tracks but no probabilities. {}",
-                wording(Advice::FindCalibratedSetup)
-            ),
+            Self::Calibrated => {
+                format!("The setup was calibrated on this recording alone. {}", wording(Advice::FindCalibratedSetup))
+            }
             Self::RateAssumed(fps) => {
                 format!("The frame rate is unknown, and is assumed to be the model's {fps:.0} frames/s.")
             }
@@ -288,6 +294,18 @@ impl Note {
             Self::StuckPixels(stuck) => format!("{} repaired from the pixels nearby.", counted(*stuck, "stuck pixel")),
             Self::Telemetry(rows) => {
                 format!("Left out as a border or the camera's own data: {} of each frame.", counted(*rows, "row"))
+            }
+            Self::Covered(boxes) => {
+                format!("Left out as burnt-in text or a bright fixture: {} of each frame.", counted(*boxes, "part"))
+            }
+            Self::OutsideLight => {
+                "The scene is lit from outside, so brightness does not outline the melt pool, and it was not measured."
+                    .into()
+            }
+            Self::TooSlowForPaths => {
+                "This camera is too slow for paths: the spatter does not join up from one frame to the next. It is \
+                 counted in each frame, but there is no number of drops, and no speed."
+                    .into()
             }
             Self::Damaged { count, first_frame } => {
                 format!("Not judged, as damaged: {}, from frame {first_frame} on.", counted(*count, "frame"))

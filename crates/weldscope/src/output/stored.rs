@@ -29,6 +29,8 @@ pub(super) struct Entry {
     pub frames: Option<u64>,
     pub welds: Option<u64>,
     pub spatters: Option<u64>,
+    /// A table has none, and nor has a recording that is too slow for paths.
+    pub drops: Option<u64>,
     /// The input's path. One from memory has none, and an old result may not record it.
     pub path: Option<String>,
     pub time: Option<String>,
@@ -46,10 +48,18 @@ struct StoredSummary {
     finding: Option<String>,
     frames: u64,
     spatters: u64,
+    tracks: Option<StoredTracks>,
     welds: Vec<IgnoredAny>,
     input: StoredInput,
     #[serde(default)]
     run: StoredRun,
+}
+
+#[derive(Deserialize)]
+struct StoredTracks {
+    count: u64,
+    #[serde(default)]
+    too_slow: bool,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +97,7 @@ impl Entry {
             frames: Some(summary.frames),
             welds: Some(summary.welds.len() as u64),
             spatters: Some(summary.spatters),
+            drops: summary.tracks.filter(|tracks| !tracks.too_slow).map(|tracks| tracks.count),
             path: summary.run.input_path,
             time: summary.run.time,
             simulated: summary.input.simulated,

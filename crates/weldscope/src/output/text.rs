@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::measurements;
 use crate::verdict::{Summary, Verdict};
 use crate::words::{counted, spoken};
 
@@ -26,7 +27,12 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict =
             if self.verdict == Verdict::None { "none".into() } else { self.verdict.to_string().to_uppercase() };
-        writeln!(f, "{}: verdict {verdict}\n{}\n", self.input.name, wrapped(&self.explanation.to_string(), "  "))?;
+        let (name, explanation) = (&self.input.name, self.explanation.to_string());
+        if self.is_only_measured() {
+            writeln!(f, "{name}: measured, verdict none")?;
+        } else {
+            writeln!(f, "{name}: verdict {verdict}\n{}\n", wrapped(&explanation, "  "))?;
+        }
         let mut line = |label: &str, text: &str| writeln!(f, "{}", wrapped(text, &format!("  {label:10}")));
 
         let size = self.input.origin.as_ref().map_or(String::new(), |origin| format!(" of {}", origin.size));
@@ -36,7 +42,8 @@ impl fmt::Display for Summary {
         for (index, weld) in self.welds.iter().enumerate() {
             let judged = format!("{} of {} judged", weld.judged_windows, counted(weld.windows, "window"));
             let label = if self.welds.len() > 1 { format!("Weld {}", index + 1) } else { "Weld".into() };
-            line(&label, &format!("frames {} to {}, {judged}: {}", weld.start_frame, weld.end_frame, weld.verdict))?;
+            let outcome = if self.is_only_measured() { String::new() } else { format!(", {judged}: {}", weld.verdict) };
+            line(&label, &format!("frames {} to {}{outcome}", weld.start_frame, weld.end_frame))?;
         }
         let width = self.model.defects.iter().map(|rule| rule.defect.name.chars().count()).max().unwrap_or(0);
         let judged: usize = self.welds.iter().map(|weld| weld.judged_windows).sum();
@@ -54,14 +61,7 @@ impl fmt::Display for Summary {
                 &format!("{name:width$}  {flagged:3} of {judged} windows  ({role})"),
             )?;
         }
-        if let Some(tracks) = self.tracks.as_ref().filter(|tracks| tracks.count > 0) {
-            let (length, time) = (tracks.units.length(), tracks.units.time());
-            let rate = tracks.ejection_rate.map_or(String::new(), |rate| {
-                format!(", {rate:.2} ejected a {}", if time == "s" { "second" } else { time })
-            });
-            let speed = tracks.median_speed.unwrap_or(0.0);
-            line("Tracks", &format!("{}{rate}, at a median of {speed:.1} {length}/{time}", tracks.count))?;
-        }
+        measurements::lines(self).iter().try_for_each(|(label, text)| line(label, text))?;
         if let Some(celsius) = self.zone_peak_apparent_celsius {
             line("Hottest", &format!("{celsius:.1} °C apparent, in the zone"))?;
         }
@@ -71,6 +71,9 @@ impl fmt::Display for Summary {
                 &format!("{} to {} {}", detection.range[0] as f32, detection.range[1] as f32, detection.unit),
             )?;
             line("Back end", &format!("{} ({})", detection.backend.to_uppercase(), detection.adapter))?;
+        }
+        if self.is_only_measured() {
+            line("Verdict", &explanation)?;
         }
         self.notes.iter().try_for_each(|note| line("Note", &note.to_string()))
     }

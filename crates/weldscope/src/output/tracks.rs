@@ -18,8 +18,8 @@ pub(super) struct TrackView {
     height: usize,
     /// Each with its speed.
     paths: Vec<(f32, Vec<[f32; 2]>)>,
-    /// Lifetime, speed, direction, peak and cooling.
-    measures: Vec<[f32; 5]>,
+    /// Lifetime, speed, direction, peak, cooling and diameter.
+    measures: Vec<[f32; 6]>,
 }
 
 impl TrackView {
@@ -28,8 +28,8 @@ impl TrackView {
         let size = analysis.summary.input.origin.as_ref()?.size;
         let sample = |most: usize| analysis.tracks.iter().step_by(analysis.tracks.len().div_ceil(most).max(1));
         let measures = |track| {
-            let TrackMeasures { lifetime, speed, direction, peak, cooling } = units.measures(track);
-            [lifetime, speed, direction, peak, cooling].map(|value| value as f32)
+            let TrackMeasures { lifetime, speed, direction, peak, cooling, diameter } = units.measures(track);
+            [lifetime, speed, direction, peak, cooling, diameter].map(|value| value as f32)
         };
         Some(Self {
             width: size.width(),

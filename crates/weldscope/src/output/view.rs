@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use weldscope_classify::{Departure, OutOfRange};
-use weldscope_detect::Features;
+use weldscope_detect::{Features, Pool};
 
 use super::tracks::TrackView;
 use crate::verdict::{Analysis, Status, Summary, Window};
@@ -46,6 +46,8 @@ impl<'a> WindowView<'a> {
 pub struct View<'a> {
     summary: &'a Summary,
     windows: Vec<WindowView<'a>>,
+    /// Whether the measurements are the whole result. Nothing is then marked as not judged.
+    only_measured: bool,
     unjudged: Vec<Unjudged>,
     frames_per_point: usize,
     /// Each feature's means, with none where there was nothing to measure.
@@ -60,15 +62,21 @@ impl<'a> View<'a> {
     pub fn new(analysis: &'a Analysis) -> Self {
         let Analysis { features, windows, summary, .. } = analysis;
         let frames_per_point = features.len().div_ceil(MOST_POINTS).max(1);
-        let series = Features::NAMES.into_iter().enumerate().map(|(column, name)| {
+        let thinned = |value: &dyn Fn(&Features) -> Option<f64>| {
             let mean = |frames: &[Features]| {
-                let values =
-                    frames.iter().filter(|frame| frame.is_measured(column)).map(|frame| frame.to_array()[column]);
+                let values = frames.iter().filter_map(value).filter(|value| value.is_finite());
                 let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
                 Some((sum / count) as f32).filter(|mean| mean.is_finite())
             };
-            (name, features.chunks(frames_per_point).map(mean).collect())
+            Vec::from_iter(features.chunks(frames_per_point).map(mean))
+        };
+        let of_paper = Features::NAMES.into_iter().enumerate().map(|(column, name)| {
+            (name, thinned(&|frame| frame.is_measured(column).then(|| frame.to_array()[column])))
         });
+        let of_pool = Pool::NAMES.into_iter().enumerate();
+        let of_pool =
+            of_pool.map(|(column, name)| (name, thinned(&|frame| Some(frame.pool?.to_array()[column].into()))));
+        let series = of_paper.chain(of_pool);
         let window_means = summary.model.envelope.iter().flat_map(|envelope| &envelope.limits).map(|limit| {
             let mean = |window: &Window| match window.status {
                 Status::Ok => {
@@ -81,7 +89,8 @@ impl<'a> View<'a> {
         Self {
             summary,
             windows: windows.iter().map(WindowView::new).collect(),
-            unjudged: unjudged(windows).collect(),
+            only_measured: summary.is_only_measured(),
+            unjudged: if summary.is_only_measured() { Vec::new() } else { unjudged(windows).collect() },
             window_means: window_means.collect(),
             tracks: TrackView::new(analysis),
             frames_per_point,

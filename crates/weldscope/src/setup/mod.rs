@@ -7,7 +7,7 @@ mod planner;
 mod sampler;
 mod shared;
 
-pub(crate) use auto::AutoSetup;
+pub(crate) use auto::calibrate_if_unsuited;
 pub use common_rig::{assumed_rig, common_rig};
 pub(crate) use options::check_positive;
 pub use options::{BackendChoice, Options, Overrides, SetupChoice};

@@ -15,6 +15,9 @@ use crate::progress::Progress;
 pub struct Options {
     /// Where the settings come from.
     pub setup: SetupChoice,
+    /// Whether the user named the model, and so said that the recordings come from its rig. Otherwise the paper's
+    /// setup is also given up for a recording whose pool it would not hide. The jobs that take a judge set this.
+    pub names_model: bool,
     /// Single values that win over those.
     pub overrides: Overrides,
     /// The frame size of raw little-endian 16-bit frames. In learning, also that behind tables that do not say.

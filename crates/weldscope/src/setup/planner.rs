@@ -1,9 +1,10 @@
 use std::ops::Range;
 
 use weldscope_classify::Rig;
-use weldscope_detect::{CountRange, Findings, NoiseProfile, Plan, RangeScan, Settings};
+use weldscope_detect::{CountRange, Detector, Findings, NoiseProfile, Plan, RangeScan, Settings, median};
 use weldscope_frames::{Frames, Info, Recording, evenly_spaced};
 
+use super::Options;
 use crate::error::{Error, Result};
 use crate::input::{Misfit, Misfits};
 
@@ -74,12 +75,26 @@ impl Planner {
     }
 
     /// Why a rig's setup does not suit the recording. Until there is a plan, only the frame size and rate are known.
-    pub(super) fn misfits(&self, rig: &Rig, given_fps: Option<f64>) -> Misfits {
-        let mut misfits = Misfits::of_camera(Some(self.info().size), given_fps.or(self.info().fps), rig);
+    pub(super) async fn misfits(&mut self, rig: &Rig, options: &Options) -> Result<Misfits> {
+        let mut misfits = Misfits::of_camera(Some(self.info().size), options.fps.or(self.info().fps), rig);
         if self.plan().is_some_and(Plan::raised_for_noise) {
             misfits.0.push(Misfit::TooNoisy);
         }
-        misfits
+        // Many cameras have the paper's frame size, and few files tell their rate.
+        let is_assumed = !options.names_model && rig.settings == Settings::default();
+        if misfits.is_empty() && is_assumed && self.outgrows_circle().await? {
+            misfits.0.push(Misfit::ZoneTooLarge);
+        }
+        Ok(misfits)
+    }
+
+    /// Whether most zones reach past the circle that is meant to hide the pool.
+    async fn outgrows_circle(&mut self) -> Result<bool> {
+        let Some((plan, recording)) = self.planned() else { return Ok(false) };
+        let words = samples(recording).await?;
+        let found = Detector::cpu().detect(plan, Frames::new(&words, plan.size(), plan.encoding())).await?;
+        let sides = found.iter().filter_map(|found| found.zone).map(|zone| zone.rect.w.max(zone.rect.h).into());
+        Ok(median(sides).is_some_and(|side| side > 2.0 * f64::from(plan.setup().exclusion_radius)))
     }
 
     /// The recording, ready to be read under the settings.
@@ -202,9 +217,13 @@ impl Planner {
     }
 }
 
-/// Measures the noise in frames that are spread over a recording.
-async fn noise_profile(recording: &mut Recording, settings: &Settings) -> Result<NoiseProfile> {
+/// The words of a few frames that are spread over a recording.
+async fn samples(recording: &mut Recording) -> Result<Vec<u16>> {
     let Info { size, frames, .. } = *recording.info();
-    let words = recording.gather(evenly_spaced(frames, NoiseProfile::samples_wanted(size))).await?;
-    Ok(NoiseProfile::new(Frames::new(&words, size, recording.encoding().await?), settings))
+    Ok(recording.gather(evenly_spaced(frames, NoiseProfile::samples_wanted(size))).await?)
+}
+
+async fn noise_profile(recording: &mut Recording, settings: &Settings) -> Result<NoiseProfile> {
+    let words = samples(recording).await?;
+    Ok(NoiseProfile::new(Frames::new(&words, recording.info().size, recording.encoding().await?), settings))
 }

@@ -99,23 +99,15 @@ impl Sampler {
         Self { given, offered: recordings.max(1), size: None, taken: Vec::new() }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.taken.is_empty()
-    }
-
-    /// Takes from each recording, or from a few of very many. It goes on past one that fails, and gives the first error.
+    /// Takes from each recording, or from a few of very many. The order in which they are given changes nothing.
     pub(crate) async fn take_from_each(&mut self, recordings: &[InputSource], options: &Options) -> Result<()> {
-        let mut outcome = Ok(());
-        for index in evenly_spaced(recordings.len(), MOST_RECORDINGS) {
-            let source = &recordings[index];
-            let taken = match source.recording(options.raw_size) {
-                Ok(mut recording) => self.take_from(&mut recording).await.about(source),
-                Err(error) => Err(error),
-            };
-            outcome = outcome.and(taken);
+        let mut recordings = Vec::from_iter(recordings);
+        recordings.sort_by_key(|source| (source.name(), source.path()));
+        for source in evenly_spaced(recordings.len(), MOST_RECORDINGS).map(|index| recordings[index]) {
+            self.take_from(&mut source.recording(options.raw_size)?).await.about(source)?;
             options.progress.pause(source.name(), 0.0).await;
         }
-        outcome
+        Ok(())
     }
 
     /// Reads a few frames.
@@ -160,7 +152,7 @@ impl Sampler {
 
     /// Calibrates on what was taken.
     pub async fn calibrate(&self) -> Result<Calibration> {
-        let (Some(size), false) = (self.size, self.is_empty()) else {
+        let (Some(size), false) = (self.size, self.taken.is_empty()) else {
             return Err(Error::invalid("there is no recording to calibrate on"));
         };
         let frames: Vec<usize> = self.taken.iter().map(|samples| samples.words.len() / size.pixels()).collect();

@@ -60,7 +60,9 @@ async fn plans(
     for source in recordings {
         let mut planner = Planner::new(source.recording(options.raw_size)?, settings.clone()).about(source)?;
         loop {
-            if rig.is_some_and(|rig| !planner.misfits(rig, options.fps).is_empty()) {
+            if let Some(rig) = rig
+                && !planner.misfits(rig, options).await.about(source)?.is_empty()
+            {
                 return Ok(None);
             }
             if !planner.step().await.about(source)? {

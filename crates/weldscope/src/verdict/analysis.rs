@@ -11,7 +11,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::input::Input;
-use crate::measure::{TrackSummary, TrackUnits};
+use crate::measure::{PoolSummary, TrackSummary, TrackUnits};
 
 /// One input, judged.
 #[derive(Clone, Debug)]
@@ -51,6 +51,10 @@ impl Analysis {
             bars =
                 vec![if frames < window { Reason::TooFewFrames { frames, window } } else { Reason::NoWeld { window } }];
         }
+        if judge.model_name.is_none() && !on_rig && !input.is_false_colour() {
+            let has_zone = features.iter().any(Features::has_zone);
+            bars = if has_zone { vec![Reason::OnlyMeasured] } else { vec![Reason::NoPool, Reason::OnlyMeasured] };
+        }
         let mut doubts = Vec::new();
         if on_rig && !welds.is_empty() {
             doubts = doubts_about_input(&input, &welds, &flashes, judge);
@@ -73,6 +77,7 @@ impl Analysis {
             frames: features.len(),
             spatters: features.iter().map(|frame| frame.spatter_count).sum::<f64>() as u64,
             zone_peak_apparent_celsius: planck.and_then(|planck| planck.apparent_celsius(hottest?)),
+            pool: PoolSummary::new(&features, track_units(&input)),
             tracks: None,
             welds,
             input,
@@ -81,20 +86,25 @@ impl Analysis {
         Ok(Self { features, windows, tracks: Vec::new(), summary })
     }
 
-    /// Adds the tracks of the same recording.
-    pub fn with_tracks(mut self, tracks: Vec<Track>) -> Self {
-        self.summary.tracks = Some(TrackSummary::new(&tracks, &self.features, self.track_units()));
+    /// Adds the tracks of the same recording, unless its camera is too slow for them to mean anything.
+    pub fn with_tracks(mut self, mut tracks: Vec<Track>) -> Self {
+        let too_slow = TrackSummary::is_too_slow(&tracks, &self.features);
+        if too_slow {
+            tracks.clear();
+            self.summary.notes.insert(0, Note::TooSlowForPaths);
+        }
+        self.summary.tracks = Some(TrackSummary::new(&tracks, &self.features, self.track_units(), too_slow));
         Self { tracks, ..self }
     }
 
     /// The best units that the input's scale and rate allow.
     pub fn track_units(&self) -> TrackUnits {
-        let input = &self.summary.input;
-        TrackUnits {
-            mm_per_pixel: input.detection.as_ref().and_then(|detection| detection.mm_per_pixel),
-            fps: input.fps,
-        }
+        track_units(&self.summary.input)
     }
+}
+
+fn track_units(input: &Input) -> TrackUnits {
+    TrackUnits { mm_per_pixel: input.detection.as_ref().and_then(|detection| detection.mm_per_pixel), fps: input.fps }
 }
 
 fn doubts_about_input(input: &Input, welds: &[WeldResult], flashes: &[usize], judge: &Judge) -> Vec<Reason> {
@@ -159,6 +169,12 @@ fn notes(input: &Input, features: &[Features], judge: &Judge, on_rig: bool, flas
     }
     if let Some(rows @ 1..) = input.detection.as_ref().map(|detection| detection.telemetry_rows) {
         notes.push(Note::Telemetry(rows));
+    }
+    if let Some(boxes @ 1..) = input.detection.as_ref().map(|detection| detection.covered_boxes) {
+        notes.push(Note::Covered(boxes));
+    }
+    if input.origin.as_ref().is_some_and(|tag| tag.setup.outside_light) && features.iter().any(Features::has_zone) {
+        notes.push(Note::OutsideLight);
     }
     let is_damaged = |frame: &Features| frame.condition.is_damaged();
     if let Some(first_frame) = features.iter().position(is_damaged) {

@@ -3,6 +3,7 @@ use weldscope_classify::{Defect, Model, Rig};
 
 use crate::error::{Error, Result};
 use crate::input::table::plain;
+use crate::setup::Options;
 
 /// What a user can choose about verdicts.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -114,6 +115,11 @@ impl Judge {
         let rules =
             model.card().defects.iter().map(|defect| Rule { decides: defect.fails_weld, defect: defect.clone() });
         Self { rules: rules.collect(), model, model_name: Some("held out".into()), welds: None }
+    }
+
+    /// Some options, which also say whether this model was named.
+    pub fn options_for_measuring(&self, options: &Options) -> Options {
+        Options { names_model: self.model_name.is_some(), ..options.clone() }
     }
 
     pub(crate) fn is_taught(&self) -> bool {

@@ -13,6 +13,8 @@ use crate::input::{Gap, Misfit};
 pub enum Reason {
     /// Nobody vouched that the input comes from the model's rig.
     NoModelNamed,
+    /// No model was named, and the built-in one does not know the camera. So the input is only measured.
+    OnlyMeasured,
     /// No defect that may fail a weld has proven skill.
     NoSkill,
     /// The input is not what the model's rig gives.
@@ -36,6 +38,8 @@ pub enum Reason {
         /// A window's frames.
         window: usize,
     },
+    /// No frame has a zone.
+    NoPool,
     /// The input lacks frames.
     Incomplete(Gap),
     /// There are more welds than expected.
@@ -145,16 +149,18 @@ impl Reason {
     /// Its `reason_code`. Sentences may be reworded, but a code keeps its meaning in every release.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::NoModelNamed => "no_model_named",
+            Self::NoModelNamed | Self::OnlyMeasured => "no_model_named",
             Self::NoSkill => "no_skill",
             Self::OtherRig(Misfit::FalseColour) => "false_colour",
             Self::OtherRig(Misfit::FrameSize { .. }) => "other_frame_size",
             Self::OtherRig(Misfit::FrameRate { .. }) => "other_frame_rate",
             Self::OtherRig(Misfit::TooNoisy) => "too_noisy",
-            Self::OtherRig(Misfit::Setup { .. } | Misfit::FixedPattern | Misfit::CalibratedOnRequest) => "other_setup",
+            Self::OtherRig(
+                Misfit::Setup { .. } | Misfit::FixedPattern | Misfit::CalibratedOnRequest | Misfit::ZoneTooLarge,
+            ) => "other_setup",
             Self::OtherRig(Misfit::Range(_)) | Self::MisleadingRange { .. } => "other_range",
             Self::TooFewFrames { .. } => "too_few_frames",
-            Self::NoWeld { .. } => "no_weld",
+            Self::NoWeld { .. } | Self::NoPool => "no_weld",
             Self::Incomplete(_) | Self::StreamBroken => "frames_missing",
             Self::MoreWelds { .. } => "more_welds",
             Self::FewerWelds { .. } => "fewer_welds",

@@ -4,10 +4,10 @@ use serde::Serialize;
 use weldscope_classify::{Architecture, Envelope, Habits, Rig};
 use weldscope_detect::Settings;
 
-use super::{Judge, Reasons, Rule, Stretch, Verdict, WeldResult};
+use super::{Judge, Reason, Reasons, Rule, Stretch, Verdict, WeldResult};
 use crate::error::Result;
 use crate::input::{Gap, Input};
-use crate::measure::TrackSummary;
+use crate::measure::{PoolSummary, TrackSummary};
 use crate::words::{as_text, as_texts};
 
 /// The content of `summary.json`.
@@ -28,6 +28,9 @@ pub struct Summary {
     /// The zone's highest apparent temperature, where the file has its calibration.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zone_peak_apparent_celsius: Option<f64>,
+    /// The melt pool, if any frame has one that could be measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pool: Option<PoolSummary>,
     /// The spatters' flights, if they were tracked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tracks: Option<TrackSummary>,
@@ -43,6 +46,11 @@ impl Summary {
     /// The `reason_code`, if there is no verdict.
     pub fn reason_code(&self) -> Option<&'static str> {
         self.explanation.reason_code()
+    }
+
+    /// Whether no model was asked for a verdict and none applies, so that the measurements are the whole result.
+    pub fn is_only_measured(&self) -> bool {
+        matches!(&self.explanation, Explanation::Reasons(reasons) if reasons.0.contains(&Reason::OnlyMeasured))
     }
 }
 
@@ -108,6 +116,12 @@ pub enum Note {
     StuckPixels(usize),
     /// This many rows of each frame hold the camera's own data.
     Telemetry(usize),
+    /// This many boxes of burnt-in text or bright fixtures were painted black.
+    Covered(usize),
+    /// The scene is lit from outside, so the pool was not measured.
+    OutsideLight,
+    /// The camera is too slow to follow the spatter.
+    TooSlowForPaths,
     /// Frames are damaged.
     Damaged {
         /// Their number.

@@ -132,7 +132,7 @@ fn an_earlier_setup_file_is_replaced_unless_it_made_the_results() {
 }
 
 #[test]
-fn a_batch_shares_a_calibration_and_goes_on_past_a_bad_input() {
+fn a_batch_calibrates_each_recording_and_goes_on_past_a_bad_input() {
     let folder = Folder::new();
     let inputs = [
         folder.save("a.npy", small(Scene::Sound, 1)),
@@ -144,5 +144,5 @@ fn a_batch_shares_a_calibration_and_goes_on_past_a_bad_input() {
     jobs::analyze_all(&inputs, folder.path("out"), &builtin(), &Options::default(), each).run().unwrap();
     assert_eq!(were_written, [true, false, true]);
     assert_eq!(folder.list("out"), ["a", "b", "index.html", "summary.csv"]);
-    assert_eq!(folder.read("out/a/setup.toml"), folder.read("out/b/setup.toml"));
+    assert_ne!(folder.read("out/a/setup.toml"), folder.read("out/b/setup.toml"));
 }

@@ -48,8 +48,10 @@ pub(super) fn find<S: Simd>(simd: S, finder: &mut PatchFinder, search: &DropSear
 fn find_seeds<S: Simd>(simd: S, level: &Level, threshold: u16, seeds: &mut Vec<[i32; 2]>) {
     let (lanes, reach) = (S::u16s::LEN, SEED_REACH as i32);
     for y in 0..level.height as i32 {
-        let vectors = |dx: i32, dy: i32| level.row(y + dy, dx).chunks_exact(lanes).map(|cells| S::u16s::from_slice(simd, cells));
-        let (up_and_down, sideways) = (vectors(0, -reach).zip(vectors(0, reach)), vectors(-reach, 0).zip(vectors(reach, 0)));
+        let vectors =
+            |dx: i32, dy: i32| level.row(y + dy, dx).chunks_exact(lanes).map(|cells| S::u16s::from_slice(simd, cells));
+        let (up_and_down, sideways) =
+            (vectors(0, -reach).zip(vectors(0, reach)), vectors(-reach, 0).zip(vectors(reach, 0)));
         let all = (0..level.width).step_by(lanes).zip(vectors(0, 0)).zip(up_and_down.zip(sideways));
         for ((x, own), ((above, below), (left, right))) in all {
             let stands_out = own.saturating_sub(above.max(below).min(left.max(right))).simd_gt(threshold);

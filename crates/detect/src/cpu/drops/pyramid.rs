@@ -61,7 +61,8 @@ impl Level {
             if y + 1 < height {
                 read(y + 1, &mut rows[(y + 1) % 3 * padded..][..width]);
             }
-            let [above, own, below] = [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| &rows[y % 3 * padded..]);
+            let [above, own, below] =
+                [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| &rows[y % 3 * padded..]);
             blur(above, own, below, &mut column_means[MARGIN..][..padded]);
             column_means[MARGIN - 1] = column_means[MARGIN];
             column_means[MARGIN + width] = column_means[MARGIN + width - 1];

@@ -23,7 +23,8 @@ pub(in crate::cpu) fn stages<S: Simd>(simd: S, plan: &Plan, search: &DropSearch,
             finder.grower.grow(search, level, index, patch.seed.map(i32::from));
             finder.grower.cells.iter().for_each(|&[x, y]| in_patch[y as usize * level.width + x as usize] = true);
         }
-        let scale = plan.setup.spatter_threshold * f64::from(Filter::SCALE) / f64::from(search.thresholds[index].max(1));
+        let scale =
+            plan.setup.spatter_threshold * f64::from(Filter::SCALE) / f64::from(search.thresholds[index].max(1));
         let nearest = |pixel: usize, cells: usize| ((pixel + (1 << index >> 1)) >> index).min(cells - 1);
         for (pixel, (response, is_set)) in stages.response.iter_mut().zip(&mut stages.mask).enumerate() {
             let (x, y) = (nearest(pixel % width, level.width), nearest(pixel / width, level.height));

@@ -7,9 +7,9 @@
 //!
 //! A back end finds the patches, in whole numbers. [`select`] then keeps one for each drop.
 
-mod plume;
 mod search;
 mod select;
+mod surroundings;
 
 pub(crate) use self::search::*;
 pub(crate) use self::select::select;

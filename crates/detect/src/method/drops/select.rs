@@ -2,7 +2,7 @@
 
 use weldscope_frames::Size;
 
-use super::plume::is_puff;
+use super::surroundings::{is_on_ridge, is_puff};
 use super::{DropSearch, Patch};
 use crate::method::pool::Outline;
 use crate::method::{Blob, Corrected, Plan, Rect, Shape};
@@ -10,10 +10,14 @@ use crate::method::{Blob, Corrected, Plan, Rect, Shape};
 /// Finer patches explain a coarse one if they hold this part of its light. Each is measured above its own base, and a
 /// fine patch's ring lies on its drop's skirt, so it takes far less than all.
 const EXPLAINING_DIVISOR: u64 = 4;
+/// A sharp drop raises a coarser level by up to its light over this many halves of a cell's area.
+const HALF_CELLS_OF_BLUR: u64 = 3;
 /// A fine patch within a coarse drop is another drop if it is this many times as high.
 const OVER_MOTTLE: u32 = 3;
 /// A patch that is this many times as long as it is wide is a streak, which no puff of the plume is.
 const STREAK: f32 = 2.5;
+/// A streak that is longer than this share of the frame is a band of the picture itself.
+const LONGEST_SHARE: f32 = 0.6;
 
 /// A patch, in pixels.
 #[derive(Clone, Copy)]
@@ -54,18 +58,20 @@ pub(crate) fn select(
 ) -> Vec<Blob> {
     patches.sort_unstable();
     let mut candidates: Vec<Candidate> = patches.iter().map(|&patch| Candidate::new(patch, plan.size)).collect();
-    candidates.retain(|candidate| {
-        plan.region.contains(candidate.seed.map(usize::from)) && !pool.touches(candidate.rect)
-    });
-    keep_one_level_of_each(&mut candidates, plan.size);
+    candidates
+        .retain(|candidate| plan.region.contains(candidate.seed.map(usize::from)) && !pool.touches(candidate.rect));
+    keep_one_level_of_each(&mut candidates, &search.thresholds, plan.size);
 
     let threshold = f32::from(search.thresholds[0]) / (1 << search.gain) as f32;
+    let longest = LONGEST_SHARE * plan.size.width().max(plan.size.height()) as f32;
     let as_blob = |&Candidate { patch, rect, .. }: &Candidate| {
         let shape = Shape::measure(view, rect, Some(plan.range.lo() + search.counts(patch.base)));
-        let peak = search.counts(patch.base + patch.height) as f32;
+        let [base, peak] = [patch.base, patch.base + patch.height].map(|value| search.counts(value) as f32);
+        let is_streak = shape.length >= STREAK * shape.width;
         let is_left_out = shape.width > plan.setup.spatter_max_side as f32
+            || shape.length > longest
             || plan.excludes(zone, rect)
-            || (shape.length < STREAK * shape.width && is_puff(view, rect, peak, threshold));
+            || if is_streak { is_on_ridge(view, &shape, peak - base) } else { is_puff(view, rect, peak, threshold) };
         (!is_left_out).then(|| Blob { shape, ..Blob::measure(view.frame, rect) })
     };
     let mut drops: Vec<Blob> = candidates.iter().filter(|candidate| candidate.is_kept).filter_map(as_blob).collect();
@@ -74,7 +80,7 @@ pub(crate) fn select(
 }
 
 /// A coarse patch is either finer drops blurred together, or a drop whose finer patches are only its mottling.
-fn keep_one_level_of_each(candidates: &mut [Candidate], size: Size) {
+fn keep_one_level_of_each(candidates: &mut [Candidate], thresholds: &[u16], size: Size) {
     let mut start = 0;
     while start < candidates.len() {
         let level = candidates[start].patch.level;
@@ -85,12 +91,19 @@ fn keep_one_level_of_each(candidates: &mut [Candidate], size: Size) {
             let reach = coarse.rect.grown(1 << level >> 1, size);
             let [from, to] = [reach.x, reach.x + reach.w].map(|x| finer.partition_point(|fine| fine.seed[0] < x));
             let is_inside = |fine: &Candidate| fine.is_kept && reach.contains(fine.seed);
-            let explained: u64 = finer[from..to].iter().filter(|fine| is_inside(fine)).map(|fine| fine.light).sum();
-            coarse.is_kept = explained < coarse.light / EXPLAINING_DIVISOR;
-            if coarse.is_kept {
-                let is_mottle = |fine: &Candidate| u32::from(fine.patch.height) < OVER_MOTTLE * u32::from(coarse.patch.height);
-                finer[from..to].iter_mut().filter(|fine| is_inside(fine) && is_mottle(fine)).for_each(|fine| fine.is_kept = false);
+            let is_mottle =
+                |fine: &Candidate| u32::from(fine.patch.height) < OVER_MOTTLE * u32::from(coarse.patch.height);
+            let inside = finer[from..to].iter().filter(|fine| is_inside(fine));
+            let explained: u64 = inside.clone().map(|fine| fine.light).sum();
+            let of_sharp: u64 = inside.filter(|fine| !is_mottle(fine)).map(|fine| fine.light).sum();
+            let raised_by_sharp = (2 * of_sharp / HALF_CELLS_OF_BLUR) >> (2 * level);
+            let stands_alone =
+                u64::from(coarse.patch.height) > raised_by_sharp + u64::from(thresholds[usize::from(level)]);
+            let is_drop = stands_alone && EXPLAINING_DIVISOR * explained < coarse.light;
+            for fine in finer[from..to].iter_mut().filter(|fine| is_drop && is_inside(fine) && is_mottle(fine)) {
+                fine.is_kept = false;
             }
+            coarse.is_kept = is_drop;
         }
     }
 }

@@ -23,7 +23,8 @@ pub(super) fn depth(picture: Picture<'_>, Circle { centre, radius }: Circle) -> 
     for line in 0..side {
         let mut highest = [picture.black; 4];
         for (forth, back) in (0..side).zip((0..side).rev()) {
-            for (highest, [x, y]) in highest.iter_mut().zip([[forth, line], [back, line], [line, forth], [line, back]]) {
+            for (highest, [x, y]) in highest.iter_mut().zip([[forth, line], [back, line], [line, forth], [line, back]])
+            {
                 *highest = highest.max(counts[y][x]);
                 spills[y][x] = spills[y][x].min(*highest);
             }

@@ -43,7 +43,15 @@ pub struct Pool {
 impl Pool {
     /// The column names.
     pub const NAMES: [&str; 9] = [
-        "pool_x", "pool_y", "pool_area", "pool_length", "pool_width", "pool_emission", "pool_hollow", "seam_evenness", "seam_cooling",
+        "pool_x",
+        "pool_y",
+        "pool_area",
+        "pool_length",
+        "pool_width",
+        "pool_emission",
+        "pool_hollow",
+        "seam_evenness",
+        "seam_cooling",
     ];
 
     /// The values, in the order of [`Self::NAMES`]. Those of no seam are NaN.
@@ -53,7 +61,9 @@ impl Pool {
     }
 
     /// The reverse of [`Self::to_array`]. There is no pool unless all its own values are known, and it has an area.
-    pub fn from_array(values @ [x, y, area, length, width, emission, hollow, evenness, cooling]: [f32; 9]) -> Option<Self> {
+    pub fn from_array(
+        values @ [x, y, area, length, width, emission, hollow, evenness, cooling]: [f32; 9],
+    ) -> Option<Self> {
         let seam = Some(Seam { evenness, cooling }).filter(|_| evenness.is_finite() && cooling.is_finite());
         let is_known = area > 0.0 && values[..7].iter().all(|value| value.is_finite());
         is_known.then_some(Self { x, y, area, length, width, emission, hollow, seam })
@@ -125,7 +135,7 @@ fn ends_along(runs: &[Run], [x, y]: [f32; 2], [dx, dy]: [f32; 2]) -> [f32; 2] {
     [back - 0.5, front + 0.5]
 }
 
-/// The mean count of a pool's hottest pixels. If it has fewer, the rest count as its outline. So, unlike a mean over the
+/// The mean value of a pool's hottest pixels. If it has fewer, the rest count as its outline. So, unlike a mean over the
 /// pool, it cannot fall as the pool gets hotter and takes in cooler pixels.
 pub(crate) fn core_level(frame: Frame<'_>, outline: &Outline, pixels: usize) -> f64 {
     let mut hottest = Vec::with_capacity(outline.runs().iter().map(|run| run.pixels()).sum());
@@ -134,5 +144,5 @@ pub(crate) fn core_level(frame: Frame<'_>, outline: &Outline, pixels: usize) -> 
         hottest.select_nth_unstable_by(pixels, |a, b| b.cmp(a));
     }
     hottest.resize(pixels, outline.from);
-    hottest.into_iter().map(u64::from).sum::<u64>() as f64 / pixels as f64
+    frame.encoding.mean(hottest.into_iter().map(u64::from).sum(), pixels as u64)
 }

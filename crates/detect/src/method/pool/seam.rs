@@ -47,7 +47,8 @@ impl Seam {
         }
         let end = if back > front { ends[0] } else { ends[1] };
         let mut glows = [0.0; MOST_PLACES];
-        let seen = glows.iter_mut().enumerate().map_while(|(index, kept)| glow(end, index).map(|glow| *kept = glow)).count();
+        let seen =
+            glows.iter_mut().enumerate().map_while(|(index, kept)| glow(end, index).map(|glow| *kept = glow)).count();
         // A gap in the seam is no end, as long as it glows again further on.
         let places = glows[..seen].iter().rposition(|&glow| glow > faintest)? + 1;
         let (slope, deviation) = fit_line(glows.map(|glow| glow.max(faintest).max(1.0).ln())[..places].iter().copied());

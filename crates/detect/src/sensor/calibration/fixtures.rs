@@ -32,7 +32,8 @@ pub(super) fn lasting(samples: Frames<'_>, floor: &[u16], from: u16, region: &Re
     let is_steady = |rect: Rect| {
         let around = Region::of(rect.grown(PAST_RIM, size));
         let light = |(frame, level): (Frame<'_>, &f64)| {
-            let of_row = |y: usize| around.columns.clone().map(|x| u64::from(frame.count(y * size.width() + x))).sum::<u64>();
+            let of_row =
+                |y: usize| around.columns.clone().map(|x| u64::from(frame.count(y * size.width() + x))).sum::<u64>();
             around.rows.clone().map(of_row).sum::<u64>() as f64 - level * around.pixels() as f64
         };
         let lights = Vec::from_iter(samples.iter().zip(&levels).map(light));

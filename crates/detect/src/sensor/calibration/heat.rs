@@ -33,7 +33,9 @@ impl HeatGauge {
     pub fn heat(&mut self, frame: Frame<'_>) -> f64 {
         let flip = frame.encoding.flip;
         self.scratch.clear();
-        self.scratch.extend(frame.words.iter().zip(&self.floor).map(|(word, &floor)| (word ^ flip).saturating_sub(floor) ^ flip));
+        self.scratch.extend(
+            frame.words.iter().zip(&self.floor).map(|(word, &floor)| (word ^ flip).saturating_sub(floor) ^ flip),
+        );
         let risen = Frame { words: &self.scratch, ..frame };
         f64::from(hottest_patch(risen, &self.region)) - level(risen)
     }

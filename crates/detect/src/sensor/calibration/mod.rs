@@ -5,6 +5,7 @@ mod heat;
 mod pattern;
 mod pool;
 mod scene;
+mod stripes;
 mod text;
 mod texture;
 mod tidy;
@@ -20,16 +21,20 @@ use self::scene::{Scene, Survey};
 use self::tidy::tidy;
 use super::background::level;
 use super::noise::{MOST_PIXELS, NoiseProfile};
+use crate::Result;
 use crate::cpu::Cpu;
 use crate::method::drops::LEVELS;
 use crate::method::{CountRange, Plan, Sensor, Settings, Setup, StuckPixels};
 use crate::quantile::{median, quantile};
-use crate::Result;
 
 /// The frames that are looked at, where that many fit.
 const SAMPLES: usize = 32;
 /// Black is the level of a sample this far up from the darkest.
 const DARK_SAMPLES: f64 = 0.1;
+/// In fewer frames than this, nothing can show that it flies. So a drop needs this share of the pool's height, which
+/// its glints on the workpiece and its ghosts in the lens do not have.
+const FEW_FRAMES: usize = 4;
+const GLINT_SHARE: f64 = 0.025;
 /// A drop is at most this part of the frame's shorter side across.
 const DROP_SIDE_DIVISOR: usize = 6;
 
@@ -117,7 +122,11 @@ impl Calibration {
             setup: Setup {
                 zone_threshold: grey(scene.zone_level) as u32,
                 zone_min_area: scene.zone_min_area,
-                pool_threshold: scene.pool.as_ref().map(|pool| tidy(grey(pool.level))).filter(|&pool| pool < grey(scene.zone_level).floor()),
+                pool_threshold: scene
+                    .pool
+                    .as_ref()
+                    .map(|pool| tidy(grey(pool.level)))
+                    .filter(|&pool| pool < grey(scene.zone_level).floor()),
                 core_pixels: scene.pool.as_ref().map(|pool| pool.pixels.max(1) as u32),
                 outside_light: scene.has_lamp,
                 ..start
@@ -128,10 +137,18 @@ impl Calibration {
             sensor: has_flaws.then(|| Arc::new(sensor)),
         };
 
-        let least = texture::above_noise(fit.noise, profile.step.into());
+        let glints = scene
+            .pool
+            .as_ref()
+            .filter(|_| samples.len() < FEW_FRAMES)
+            .map_or(0.0, |pool| GLINT_SHARE * (pool.peak - black));
+        let stripes = stripes::deviation(&Plan::new(&settings, size, encoding, counts)?, pictures);
+        let least =
+            texture::above_noise(fit.noise, stripes, profile.step.into()).map(|threshold| threshold.max(glints));
         settings.setup = with_thresholds(settings.setup, least, counts);
         let raises = texture::raises(&Plan::new(&settings, size, encoding, counts)?, pictures);
-        settings.setup = with_thresholds(settings.setup, std::array::from_fn(|level| least[level] * raises[level]), counts);
+        settings.setup =
+            with_thresholds(settings.setup, std::array::from_fn(|level| least[level] * raises[level]), counts);
 
         let trial = Cpu::default().detect(&Plan::new(&settings, size, encoding, counts)?, pictures).await?;
         let findings = Findings {
@@ -144,7 +161,8 @@ impl Calibration {
             fixtures: scene.covered.len(),
             outside_light: scene.has_lamp,
             pool_peak: scene.pool.map(|pool| encoding.value(pool.peak)),
-            spatter_width: median(trial.iter().flat_map(|found| &found.spatters).map(|blob| blob.shape.width.into())).map(tidy),
+            spatter_width: median(trial.iter().flat_map(|found| &found.spatters).map(|blob| blob.shape.width.into()))
+                .map(tidy),
         };
         Ok(Self { settings, findings, size })
     }

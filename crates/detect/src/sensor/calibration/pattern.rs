@@ -61,7 +61,8 @@ impl PatternFit {
     pub fn leave_out_glow(&mut self, zones: &[Rect], size: Size) {
         let (Some(noise), Some(scene)) = (self.noise_with_pattern(), &mut self.scene) else { return };
         let words: Vec<u16> = scene.iter().map(|&offset| offset.max(0) as u16).collect();
-        let (picture, mut scratch, mut runs) = (Frame { words: &words, size, encoding: Encoding::UNSIGNED }, Vec::new(), Vec::new());
+        let (picture, mut scratch, mut runs) =
+            (Frame { words: &words, size, encoding: Encoding::UNSIGNED }, Vec::new(), Vec::new());
         let mut flood = Flood::new(picture, (GLOW_DEVIATIONS * noise).ceil() as u16, Region::whole(size), &mut scratch);
         for Region { columns, rows } in zones.iter().copied().map(Region::of) {
             let middle = rows.start.midpoint(rows.end - 1);

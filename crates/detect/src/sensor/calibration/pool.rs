@@ -67,10 +67,16 @@ impl<'a> Brightest<'a> {
     /// There is none unless some sample stands more than `least` above black. `owners` has each sample's recording.
     pub fn find(samples: Frames<'a>, owners: &[usize], region: &'a Region, [black, least]: [f64; 2]) -> Option<Self> {
         let heats: Vec<f64> = samples.iter().map(|frame| f64::from(hottest_patch(frame, region)) - black).collect();
-        let lit = (0..).zip(HeatGauge::welding(&heats)).filter(|&(index, is_welding)| is_welding && heats[index] > least);
+        let lit =
+            (0..).zip(HeatGauge::welding(&heats)).filter(|&(index, is_welding)| is_welding && heats[index] > least);
         let lit: Vec<usize> = lit.map(|(index, _)| index).collect();
         let height = median(lit.iter().map(|&index| heats[index]))?;
-        Some(Self { lit: lit.iter().map(|&index| (owners[index], samples.get(index))).collect(), region, black, height })
+        Some(Self {
+            lit: lit.iter().map(|&index| (owners[index], samples.get(index))).collect(),
+            region,
+            black,
+            height,
+        })
     }
 
     pub fn level(&self, share: f64) -> f64 {
@@ -84,7 +90,10 @@ impl<'a> Brightest<'a> {
 
     /// Whether it is far larger than anything else that is bright.
     pub fn dominates(&self) -> bool {
-        let ratios = self.patches(self.level(ZONE_SHARE)).into_iter().map(|patch| patch.pixels as f64 / patch.rival.max(1) as f64);
+        let ratios = self
+            .patches(self.level(ZONE_SHARE))
+            .into_iter()
+            .map(|patch| patch.pixels as f64 / patch.rival.max(1) as f64);
         median_or_zero(ratios) >= DOMINANCE
     }
 
@@ -99,7 +108,9 @@ impl<'a> Brightest<'a> {
 
     /// Whether it mostly lies between where it was and where it will be, as a pool does and one drop after another does not.
     pub fn keeps_course(&self) -> bool {
-        let zone = |&(owner, frame): &(usize, Frame<'_>)| Some((owner, Largest::of(frame, self.level(ZONE_SHARE), self.region)?.rect));
+        let zone = |&(owner, frame): &(usize, Frame<'_>)| {
+            Some((owner, Largest::of(frame, self.level(ZONE_SHARE), self.region)?.rect))
+        };
         let zones: Vec<(usize, Rect)> = self.lit.iter().filter_map(zone).collect();
         let is_on_course = |&[(_, before), (_, now), (_, after)]: &[(usize, Rect); 3]| {
             let off = |axis: usize| (now.middle()[axis] - before.middle()[axis].midpoint(after.middle()[axis])).abs();
@@ -111,7 +122,8 @@ impl<'a> Brightest<'a> {
 
     /// The levels of the pool's outline and of the zone.
     pub fn levels(&self) -> [f64; 2] {
-        let saturation = self.patches(self.level(ZONE_SHARE)).into_iter().map(|patch| patch.saturated as f64 / patch.pixels as f64);
+        let saturation =
+            self.patches(self.level(ZONE_SHARE)).into_iter().map(|patch| patch.saturated as f64 / patch.pixels as f64);
         let saturation = median_or_zero(saturation);
         let is_pool_alone = |share: &f64| {
             let areas = Vec::from_iter(self.patches(self.level(*share)).iter().map(|patch| patch.pixels as f64));
@@ -119,7 +131,11 @@ impl<'a> Brightest<'a> {
             usual < MOST_COVER * self.region.pixels() as f64 && high - low < MOST_WAVERING * usual
         };
         let [lower @ .., highest] = OUTLINE_SHARES;
-        let share = if saturation >= FLOODED_SHARE { TOP_SHARE } else { lower.into_iter().find(is_pool_alone).unwrap_or(highest) };
+        let share = if saturation >= FLOODED_SHARE {
+            TOP_SHARE
+        } else {
+            lower.into_iter().find(is_pool_alone).unwrap_or(highest)
+        };
         [self.level(share), self.level(share.max(ZONE_SHARE))]
     }
 }

@@ -15,6 +15,8 @@ use crate::sensor::thresholds::POOL_DEVIATIONS;
 const LIVELY_DEVIATIONS: f64 = 12.0;
 /// Fixtures are looked for above this share of the brightest thing's height.
 const FIXTURE_SHARE: f64 = 0.1;
+/// That leaves their skirts, so what else is bright must be this many times as high.
+const OVER_SKIRT: f64 = 1.5;
 /// The zone rises above a fixture of up to this share of the pool's height. A brighter one is covered.
 const MOST_RISE: f64 = 0.4;
 /// It then begins this many times as high as the fixture.
@@ -26,7 +28,7 @@ const AS_BRIGHT: f64 = 0.9;
 /// What glows by its own heat is in a few patches. This many that are always bright take a lamp.
 const LAMP_PATCHES: usize = 30;
 /// A zone may be this many times smaller than usual before the laser counts as off.
-const MOST_SHRINKING: f64 = 8.0;
+const MOST_SHRINKING: f64 = 12.0;
 const MOST_SHRINKING_UNDER_LAMP: f64 = 3.0;
 /// No zone is smaller than the square of four pixels by which a pool is found.
 const LEAST_ZONE_AREA: f64 = 4.0;
@@ -76,7 +78,13 @@ impl Scene {
 
         let words = without(samples, &fixtures, black);
         let least_lively = if samples.len() > 1 { LIVELY_DEVIATIONS } else { POOL_DEVIATIONS } * noise;
-        let lively = Brightest::find(Frames::new(&words, samples.size(), samples.encoding()), owners, region, [black, least_lively]);
+        let least_lively = least_lively.max(if fixtures.is_empty() { 0.0 } else { OVER_SKIRT * (from - black) });
+        let lively = Brightest::find(
+            Frames::new(&words, samples.size(), samples.encoding()),
+            owners,
+            region,
+            [black, least_lively],
+        );
         let whole = Brightest::find(samples, owners, region, [black, POOL_DEVIATIONS * noise]);
         let is_steady_pool = |whole: &&Brightest<'_>| {
             let brightest = fixtures.iter().map(|fixture| fixture.peak).fold(0.0, f64::max);
@@ -98,8 +106,12 @@ impl Scene {
             None => Self::without_pool(survey, lively.as_ref(), highest),
         };
         let zones = scene.pool.as_ref().map_or(&[][..], |pool| &pool.zones);
-        let passes_for_zone = |fixture: &&Lasting| fixture.peak >= scene.zone_level && fixture.rect.area() >= scene.zone_min_area;
-        let boxes = fixtures.into_iter().filter(passes_for_zone).map(|fixture| fixture.rect.grown(PAST_FIXTURE, samples.size()));
+        let passes_for_zone =
+            |fixture: &&Lasting| fixture.peak >= scene.zone_level && fixture.rect.area() >= scene.zone_min_area;
+        let boxes = fixtures
+            .into_iter()
+            .filter(passes_for_zone)
+            .map(|fixture| fixture.rect.grown(PAST_FIXTURE, samples.size()));
         scene.covered = boxes.filter(|rect| !zones.iter().any(|zone| zone.meets(*rect))).collect();
         Self { has_lamp, ..scene }
     }

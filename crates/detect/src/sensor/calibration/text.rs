@@ -46,7 +46,8 @@ fn bottom(rect: Rect) -> u16 {
 }
 
 fn lines(frame: Frame<'_>) -> Vec<Rect> {
-    let (black, white) = (level(frame), f64::from((0..frame.words.len()).map(|index| frame.count(index)).fold(0, u16::max)));
+    let (black, white) =
+        (level(frame), f64::from((0..frame.words.len()).map(|index| frame.count(index)).fold(0, u16::max)));
     let of_ink = |share: f64| {
         let mut letters = letters(frame, (black + share * (white - black)) as u16);
         letters.sort_unstable_by_key(|letter| (bottom(*letter), letter.x));

@@ -8,8 +8,11 @@ use weldscope_frames::{Encoding, Frame, Frames, map_indexes};
 use crate::cpu::Cpu;
 use crate::method::Plan;
 use crate::method::drops::{CONTRAST, DropSearch, LEVELS, Patch};
-use crate::sensor::thresholds::PEAK_THRESHOLD;
 
+/// The finest threshold, in deviations of one pixel. After the blur that is six and a half, which noise all but never gives.
+const DEVIATIONS: f64 = 2.4;
+/// The same in deviations of a stripe, or four after the blur. A frame has far fewer lines than pixels.
+const STRIPE_DEVIATIONS: f64 = 2.6;
 /// The shares of a pixel's independent noise that each level's blur leaves, over that of the first.
 const NOISE_SHARES: [f64; LEVELS] = [1.0, 0.46, 0.23, 0.12, 0.06];
 /// Where the noise is hidden, rounding and compression still leave islands of up to this many steps.
@@ -22,9 +25,12 @@ const MOST_RAISE: f64 = 4.0;
 /// Under a lamp, they are the scene's texture.
 const MOST_RAISE_UNDER_LAMP: f64 = 16.0;
 
-/// Each level's threshold for independent noise of some deviation, in values that come in steps. All are in counts.
-pub(super) fn above_noise(noise: f64, step: f64) -> [f64; LEVELS] {
-    std::array::from_fn(|level| (PEAK_THRESHOLD * noise * NOISE_SHARES[level]).max(LEAST_STEPS[level] * step))
+/// Each level's threshold, given the deviations of single pixels and of whole lines, and the step between values. All
+/// are in counts.
+pub(super) fn above_noise(noise: f64, stripes: f64, step: f64) -> [f64; LEVELS] {
+    // A stripe is blurred only across.
+    let of_noise = |share: f64| (DEVIATIONS * noise * share).hypot(STRIPE_DEVIATIONS * stripes * share.sqrt());
+    std::array::from_fn(|level| of_noise(NOISE_SHARES[level]).max(LEAST_STEPS[level] * step))
 }
 
 /// The factor by which each of a plan's thresholds must rise.
@@ -36,7 +42,9 @@ pub(super) fn raises(plan: &Plan, samples: Frames<'_>) -> [f64; LEVELS] {
     let both = map_indexes(samples.len(), Vec::new, |words, index| {
         let frame = samples.get(index);
         words.clear();
-        words.extend(frame.words.iter().zip(&floors).map(|(word, &floor)| !search.value(word ^ frame.encoding.flip, floor)));
+        words.extend(
+            frame.words.iter().zip(&floors).map(|(word, &floor)| !search.value(word ^ frame.encoding.flip, floor)),
+        );
         let negative = Frame { words, size, encoding: Encoding::UNSIGNED };
         (cpu.patches(&search, &floors, frame), cpu.patches(&of_negatives, &no_floors, negative))
     });
@@ -48,7 +56,8 @@ pub(super) fn raises(plan: &Plan, samples: Frames<'_>) -> [f64; LEVELS] {
             FALSE_A_FRAME * samples.len() as f64 + FALSE_SHARE * bright.partition_point(|&other| other >= height) as f64
         };
         let first_too_many = (1..).zip(dark).find(|&(count, height)| f64::from(count) > allowed(height));
-        first_too_many.map_or(1.0, |(_, height)| (f64::from(height) / f64::from(search.thresholds[level].max(1))).min(most))
+        first_too_many
+            .map_or(1.0, |(_, height)| (f64::from(height) / f64::from(search.thresholds[level].max(1))).min(most))
     })
 }
 
