@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,11 @@ HEADINGS = [
     "Diameter r",
     "Diameter ratio",
     "Pool width r",
+    "Between welds",
 ]
+# The widths of the short welds that are compared under one setup, over the case's own.
+WIDTH_FACTORS = [0.7, 0.85, 1, 1.2, 1.4]
+SHORT_WELD_FRAMES = 200
 # A sighting is of a drop if it lies within the drop's radius and this many pixels.
 MATCH_MARGIN = 3
 
@@ -77,7 +82,7 @@ def drop_scores(results: Path, truth: Truth) -> dict[str, str]:
     scores["Matched"] = f"{matched['drop'].nunique()} drops by {len(matched)} tracks"
     scores["Speed error"] = f"{speed:+.1%}"
     scores["Direction error"] = f"{turn:+.1f}°"
-    if "diameter_px" in tracks and not matched.empty:
+    if not matched.empty:
         scores["Diameter r"] = correlation(matched["diameter_px"], matched["diameter"])
         scores["Diameter ratio"] = f"{(matched['diameter_px'] / matched['diameter']).median():.2f}"
     return scores
@@ -85,11 +90,25 @@ def drop_scores(results: Path, truth: Truth) -> dict[str, str]:
 
 def pool_scores(results: Path, truth: Truth) -> dict[str, str]:
     features, pool = pd.read_csv(results / "features.csv", index_col="frame"), pd.DataFrame(truth.pool)
-    if "pool_width" not in features:
-        return {}
     true = pool.loc[pool["lit"], "width"]
     # A lit frame without a measurement counts as a width of 0, so that leaving hard frames out gains nothing.
     return {"Pool width r": correlation(features["pool_width"].reindex(true.index).fillna(0), true)}
+
+
+def width_between_welds(folder: Path, case: str, seed: int) -> dict[str, str]:
+    """The correlation over the frames of several welds of different widths, once each pool has grown."""
+    scene, paths, true = CASES[case], [], []
+    part = replace(scene.part, weld_frames=SHORT_WELD_FRAMES, frames_before=-SHORT_WELD_FRAMES // 4, frames_after=0)
+    for index, factor in enumerate(WIDTH_FACTORS):
+        process = replace(scene.process, pool_width=factor * scene.process.pool_width)
+        frames, truth = simulate(replace(scene, process=process, part=part), seed + index)
+        paths.append(folder / f"width-{index}.npy")
+        np.save(paths[-1], frames)
+        true.append(truth.pool["width"])
+    weldscope("calibrate", *paths, "--out", folder / "width.toml")
+    weldscope("analyze", *paths, "--setup", folder / "width.toml", "--out", folder / "widths")
+    measured = [pd.read_csv(folder / "widths" / path.stem / "features.csv")["pool_width"] for path in paths]
+    return {"Between welds": correlation(pd.concat(measured, ignore_index=True), pd.Series(np.concatenate(true)))}
 
 
 def main() -> None:
@@ -107,6 +126,7 @@ def main() -> None:
             weldscope("analyze", path, "--fps", 1000, "--out", folder / "results")
             results = folder / "results" / path.stem
             scores = {"Case": case} | drop_scores(results, truth) | pool_scores(results, truth)
+            scores |= width_between_welds(Path(temporary), case, seed)
         print(markdown_row(*(scores.get(heading, "-") for heading in HEADINGS)), flush=True)
 
 

@@ -66,6 +66,54 @@ fn a_hot_fixture_is_covered_or_kept_out_by_a_region() {
 }
 
 #[test]
+fn bars_text_a_long_seam_and_bright_drops_leave_the_pool_as_it_is() {
+    let scratch = Scratch::new();
+    let script = "from known_truth import *; from PIL import Image, ImageDraw
+def save(name, change):
+    random, frames = np.random.default_rng(0), []
+    for t in range(100):
+        image = random.normal(500, 4, (160, 240))
+        add_spot(image, 160, 100, random.uniform(2900, 3100), 16)
+        frames.append(change(image, t).round().astype('u2'))
+    np.save(name, frames)
+def written(ink):
+    def write(image, t):
+        letters = Image.new('1', (240, 160)); ImageDraw.Draw(letters).text((8, 8), f'FRAME {t:06}', 1)
+        return np.where(letters, ink, image)
+    return write
+def with_drops(image, t):
+    add_spot(image, 150 - 7 * (t % 20), 70 - t % 20, 9000, 5); return image
+def with_seam(image, t):
+    return np.maximum(image, 500 + 330 * np.exp(-((np.arange(160)[:, None] - 100) / 5) ** 2) * (np.arange(240) < 160))
+for name, change in [('plain', lambda image, t: image), ('bars', lambda image, t: np.pad(image, ((30, 30), (0, 0)))),
+                     ('white', written(9000)), ('black', written(0)), ('drops', with_drops), ('seam', with_seam)]:
+    save(name + '.npy', change)";
+    scratch.python(["-c", script]);
+    let width = |name: &str| {
+        let summary = scratch.analyze(&format!("{name}.npy"));
+        assert!(
+            summary["welds"][0]["end_frame"] == 99 && (name == "drops" || summary["spatters"] == 0),
+            "{name}: {summary}"
+        );
+        summary["pool"]["width"]["median"].as_f64().unwrap()
+    };
+    let plain = width("plain");
+    for name in ["bars", "white", "black", "drops", "seam"] {
+        assert!((width(name) / plain - 1.0).abs() < 0.03, "{name}");
+    }
+}
+
+#[test]
+fn a_level_that_wobbles_is_no_weld() {
+    let scratch = Scratch::new();
+    let frames =
+        "np.random.default_rng(0).normal(900 + 100 * np.sin(np.arange(150))[:, None, None], 4, (150, 90, 120))";
+    scratch.python(["-c", &format!("import numpy as np; np.save('w.npy', {frames}.astype('u2'))")]);
+    let summary = scratch.analyze("w.npy");
+    assert!(summary["reason_code"] == "no_weld" && summary["pool"].is_null() && summary["spatters"] == 0, "{summary}");
+}
+
+#[test]
 fn a_short_weld_in_a_long_recording_is_not_missed() {
     let scratch = Scratch::new();
     scratch.ok("simulate w.npy --frames 80 --size 64x48");

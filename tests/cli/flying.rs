@@ -54,6 +54,19 @@ fn a_slow_drop_and_one_that_shows_every_other_frame_are_followed() {
 }
 
 #[test]
+fn a_narrow_jet_is_not_taken_for_spots_that_flicker_in_place() {
+    let scratch = Scratch::new();
+    // A drop leaves every third frame, and all pass within a few pixels of one line.
+    record(
+        &scratch,
+        "[add_spot(image, 170 - (5 + n % 7 * 0.3) * (t - 3 * n), 140 + n * 5 % 4, 500, 2.5) for n in range(t // 3 + 1) if t - 3 * n < 24]",
+    );
+    let summary = scratch.analyze("w.npy");
+    let (sightings, drops) = (summary["spatters"].as_u64().unwrap(), summary["tracks"]["count"].as_u64().unwrap());
+    assert!(sightings > 1500 && drops.abs_diff(77) <= 7, "{sightings} {drops}");
+}
+
+#[test]
 fn random_spots_give_next_to_no_tracks() {
     let script = "from chance import *; print(of_random_spots(Path('w.npy'), 30))";
     // As many flights would make 300.

@@ -1,6 +1,6 @@
 use weldscope_frames::Frame;
 
-use super::Plan;
+use super::{Plan, Rect};
 
 /// A frame's counts less the fixed pattern.
 #[derive(Clone, Copy)]
@@ -23,10 +23,19 @@ impl<'a> Corrected<'a> {
         i32::from(self.frame.count(index)) - self.offsets.map_or(0, |offsets| offsets[index].into())
     }
 
-    /// The counts of some pixels of a row.
-    #[inline(always)]
-    pub fn row(&self, y: usize, left: usize, columns: usize) -> impl Iterator<Item = i32> {
-        (left..left + columns).map(move |x| self.count([x, y]))
+    /// Replaces `counts` with those of a box, row after row.
+    pub fn read(&self, Rect { x, y, w, h }: Rect, counts: &mut Vec<i32>) {
+        let (width, flip, columns) = (self.frame.size.width(), self.frame.encoding.flip, usize::from(w));
+        counts.clear();
+        for start in (y..y + h).map(|y| usize::from(y) * width + usize::from(x)) {
+            let row = self.frame.words[start..][..columns].iter().map(|word| i32::from(word ^ flip));
+            match self.offsets {
+                Some(offsets) => {
+                    counts.extend(row.zip(&offsets[start..]).map(|(count, &offset)| count - i32::from(offset)))
+                }
+                None => counts.extend(row),
+            }
+        }
     }
 
     /// The mean of a square, as far as it is in the frame. There is none if its centre is not. It is counted from

@@ -18,6 +18,7 @@ pub(crate) enum Spots<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Finisher {
     outline: Outline,
+    counts: Vec<i32>,
 }
 
 impl Finisher {
@@ -29,7 +30,9 @@ impl Finisher {
             Spots::Boxes(mut spatters) => {
                 spatters.sort_unstable_by_key(|blob| blob.rect);
                 peaks::confirm(plan, frame, &mut spatters);
-                spatters.iter_mut().for_each(|blob| blob.shape = Shape::measure(view, blob.rect, None));
+                spatters
+                    .iter_mut()
+                    .for_each(|blob| blob.shape = Shape::measure(view, blob.rect, None, &mut self.counts));
                 spatters
             }
             Spots::Patches(search, patches) => drops::select((plan, search), view, rect, &self.outline, patches),

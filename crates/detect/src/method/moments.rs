@@ -48,9 +48,8 @@ impl Moments {
 
     /// It takes only square roots, which every platform rounds alike.
     pub fn axes(&self) -> Axes {
-        let [x, y] = self.centre();
-        let (xx, xy, yy) =
-            (self.xx / self.weight - x * x, self.xy / self.weight - x * y, self.yy / self.weight - y * y);
+        let ([x, y], share) = (self.centre(), self.weight.recip());
+        let (xx, xy, yy) = (self.xx * share - x * x, self.xy * share - x * y, self.yy * share - y * y);
         let (mean, half) = (xx.midpoint(yy) + OF_A_PIXEL, (xx - yy) / 2.0);
         let apart = (half * half + xy * xy).sqrt();
         let [dx, dy] = if half >= 0.0 { [apart + half, xy] } else { [xy, apart - half] };

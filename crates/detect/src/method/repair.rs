@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use weldscope_frames::{Frame, Size};
+use weldscope_frames::{Frame, Frames, Size};
 
 use super::{Rect, Region};
 
@@ -94,6 +94,13 @@ impl StuckPixels {
             });
         }
         Frame { words: scratch, ..frame }
+    }
+
+    /// The words of some frames, repaired, end to end.
+    pub fn all_repaired(&self, frames: Frames<'_>) -> Vec<u16> {
+        let (mut words, mut scratch) = (Vec::with_capacity(frames.len() * frames.size().pixels()), Vec::new());
+        frames.iter().for_each(|frame| words.extend_from_slice(self.repaired(frame, &mut scratch).words));
+        words
     }
 
     pub fn ring(&self, frame: Frame<'_>, index: usize, reach: usize) -> Ring {

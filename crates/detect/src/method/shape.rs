@@ -32,24 +32,24 @@ impl Shape {
     }
 
     /// Of the light in a box and one pixel round it. Unless the `base` that it stands on is known, the corners tell.
-    pub(crate) fn measure(view: Corrected<'_>, rect: Rect, base: Option<i32>) -> Self {
+    /// `counts` is scratch space.
+    pub(crate) fn measure(view: Corrected<'_>, rect: Rect, base: Option<i32>, counts: &mut Vec<i32>) -> Self {
         let area = rect.grown(1, view.frame.size);
-        let [left, top, columns, rows] = [area.x, area.y, area.w, area.h].map(usize::from);
-        let base = base.unwrap_or_else(|| {
-            let corner = |x: usize, y: usize| view.count([left + x * (columns - 1), top + y * (rows - 1)]);
-            (corner(0, 0).min(corner(1, 1)) + corner(0, 1).min(corner(1, 0))) / 2
-        });
-        let peak = (top..top + rows).fold(base, |peak, y| view.row(y, left, columns).fold(peak, i32::max));
+        view.read(area, counts);
+        let (columns, last) = (usize::from(area.w), counts.len() - 1);
+        let base = base
+            .unwrap_or_else(|| (counts[0].min(counts[last]) + counts[columns - 1].min(counts[last + 1 - columns])) / 2);
+        let peak = counts.iter().copied().fold(base, i32::max);
         let foot = base + (peak - base) / FOOT_DIVISOR;
 
         let mut moments = Moments::default();
-        for y in 0..rows {
+        for (y, row) in (0..area.h).zip(counts.chunks_exact(columns)) {
             let mut sums = [0i64; 3];
-            for (x, count) in (0..).zip(view.row(top + y, left, columns)) {
+            for (x, count) in (0..).zip(row) {
                 let weight = i64::from((count - foot).max(0));
                 sums = [sums[0] + weight, sums[1] + weight * x, sums[2] + weight * x * x];
             }
-            moments.add_row(y as f64, sums.map(|sum| sum as f64));
+            moments.add_row(y.into(), sums.map(|sum| sum as f64));
         }
         if moments.weight == 0.0 {
             return Self::of_box(rect);
@@ -57,7 +57,7 @@ impl Shape {
         let ([x, y], axes) = (moments.centre(), moments.axes());
         let side = |variance: f64| (DEVIATIONS_A_SIDE * variance.sqrt()) as f32;
         Self {
-            centre: [(left as f64 + x) as f32, (top as f64 + y) as f32],
+            centre: [(f64::from(area.x) + x) as f32, (f64::from(area.y) + y) as f32],
             width: side(axes.across),
             length: side(axes.along),
             axis: axes.direction.map(|part| part as f32),

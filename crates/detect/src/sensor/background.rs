@@ -2,7 +2,7 @@
 
 use weldscope_frames::{Frame, Frames};
 
-use crate::method::nearest;
+use crate::method::{Region, nearest};
 use crate::quantile::{WITHIN_ONE_DEVIATION, median_or_zero, quantile};
 
 /// A prime, so that skipping this many pixels falls in step with no row.
@@ -16,9 +16,17 @@ const MEDIAN_DIFFERENCE: f64 = 0.954;
 
 /// The count of a frame's dark parts, even if the pool fills most of it.
 pub(super) fn level(frame: Frame<'_>) -> f64 {
-    // A tiny frame has too few pixels to skip any.
-    let skip = if frame.words.len() > SKIP * SKIP { SKIP } else { 1 };
-    quantile((0..frame.words.len()).step_by(skip).map(|index| frame.count(index).into()).collect(), DARK_SHARE)
+    level_in(frame, &Region::whole(frame.size))
+}
+
+/// The same within a region.
+pub(super) fn level_in(frame: Frame<'_>, region @ Region { columns, rows }: &Region) -> f64 {
+    // A tiny region has too few pixels to skip any.
+    let skip = if region.pixels() > SKIP * SKIP { SKIP } else { 1 };
+    let index = |pixel: usize| {
+        (rows.start + pixel / columns.len()) * frame.size.width() + columns.start + pixel % columns.len()
+    };
+    quantile((0..region.pixels()).step_by(skip).map(|pixel| frame.count(index(pixel)).into()).collect(), DARK_SHARE)
 }
 
 /// Each pixel's least count.

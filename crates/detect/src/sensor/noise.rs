@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use weldscope_frames::{Frame, Frames, Size};
 
+use super::background::level;
 use super::peak_noise::peak_noise;
 use super::probes::{FEW_PROBES, PROBES, probes};
 use super::{range_scan, stuck, telemetry};
@@ -45,6 +46,21 @@ impl NoiseProfile {
 
     /// Measures at least one frame, for valid settings.
     pub fn new(samples: Frames<'_>, settings: &Settings) -> Self {
+        let covered = settings
+            .sensor
+            .as_ref()
+            .filter(|sensor| sensor.size == samples.size())
+            .map_or(&[][..], |sensor| sensor.covered());
+        if covered.is_empty() {
+            return Self::of_uncovered(samples, settings);
+        }
+        // Text would pass for noise.
+        let mut repairs = StuckPixels::default();
+        repairs.cover(covered, level(samples.get(0)) as u16);
+        Self::of_uncovered(Frames::new(&repairs.all_repaired(samples), samples.size(), samples.encoding()), settings)
+    }
+
+    fn of_uncovered(samples: Frames<'_>, settings: &Settings) -> Self {
         // Blank frames, such as those of a file that was not written to its end, tell nothing of the sensor.
         if samples.iter().any(|frame| frame.is_blank()) && !samples.iter().all(|frame| frame.is_blank()) {
             let pictures = samples.iter().filter(|frame| !frame.is_blank());
@@ -107,10 +123,11 @@ impl NoiseProfile {
         let mut stuck = StuckPixels::default();
         // Where compression or clipping hides the noise, anything sharp that lies still looks stuck. The search for drops has
         // no need to know, since it counts only what flies.
-        if settings.setup.drop_thresholds.is_none() || shows_noise(samples) {
+        let is_sharpness_telling = settings.setup.drop_thresholds.is_none() || shows_noise(samples);
+        if is_sharpness_telling {
             stuck = stuck::find(samples, jump);
-            telemetry::find(samples, jump, &mut stuck);
         }
+        telemetry::find(samples, jump, is_sharpness_telling, &mut stuck);
         let inspector = Arc::new(inspector(samples, jump, &stuck, settings));
         let profile = Self { noise, background, step, jump, lowest_believable: 0, stuck, inspector };
         if settings.range.is_some() {

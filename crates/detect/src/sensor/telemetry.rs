@@ -10,7 +10,8 @@ const MOST_ROWS: usize = 4;
 const LEAST_PIXELS: usize = 4;
 
 /// Takes the rows at either edge for telemetry, as far in as the last that ends sharply in most samples.
-pub(super) fn find(samples: Frames<'_>, jump: u16, stuck: &mut StuckPixels) {
+/// Unless sharpness is telling, the picture may be as sharp, so rows count only if those further in are not.
+pub(super) fn find(samples: Frames<'_>, jump: u16, is_sharpness_telling: bool, stuck: &mut StuckPixels) {
     let (width, height) = (samples.size().width(), samples.size().height());
     // Two rows inside the innermost are needed to see its edge, and they must lie inside the other edge's too.
     let most = MOST_ROWS.min(height.saturating_sub(2) / 2);
@@ -24,6 +25,7 @@ pub(super) fn find(samples: Frames<'_>, jump: u16, stuck: &mut StuckPixels) {
     };
     let top = (1..=most).rfind(|&rows| is_telemetry(rows - 1, width as isize)).unwrap_or(0);
     let bottom = (1..=most).rfind(|&rows| is_telemetry(height - rows, -(width as isize))).unwrap_or(0);
+    let [top, bottom] = [top, bottom].map(|rows| if is_sharpness_telling || 2 * rows <= most { rows } else { 0 });
     if top + bottom > 0 {
         stuck.set_picture(top * width..(height - bottom) * width);
     }

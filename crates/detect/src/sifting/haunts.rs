@@ -52,10 +52,11 @@ impl Haunts {
         Self { by_size: SIDES.map(of_side) }
     }
 
-    pub fn add(&mut self, shape: &Shape, frame: u32) {
+    /// Takes in a spot of some frames ago.
+    pub fn add(&mut self, shape: &Shape, frame: u32, age: u32) {
         let OfSize { places, visits } = &mut self.by_size[size_of(shape)];
         let place = places.own(shape.centre);
-        *place = Place { last: frame, bits: place.bits_at(frame) | 1 };
+        *place = Place { last: frame, bits: place.bits_at(frame) | 1 << age };
         visits.own(shape.centre).add(frame, 1.0);
     }
 

@@ -1,12 +1,13 @@
 //! Keeps the spots that fly, and takes out those that stay put, drift with the workpiece, or flicker in place.
 //!
 //! It looks only at earlier frames, so a stream is sifted as a file is, with no delay. The price is that a new spot
-//! counts until it has shown that it stays: once if it lies still, and up to three times if it flickers.
+//! counts until it has shown that it stays: once if it lies still, and a few times if it flickers.
 
 mod clutter;
 mod drift;
 mod grid;
 mod haunts;
+mod lines;
 mod trail;
 
 use weldscope_frames::Size;
@@ -14,8 +15,9 @@ use weldscope_frames::Size;
 use self::clutter::Clutter;
 use self::drift::Drift;
 use self::haunts::Haunts;
+use self::lines::{Lines, Possible};
 use self::trail::{Motion, Trail};
-use crate::method::Blob;
+use crate::method::{Blob, Shape};
 
 /// Sifts the spatters of one frame after another, in memory that does not grow.
 ///
@@ -35,6 +37,7 @@ pub struct Sifter {
     frame: u32,
     /// Of the spots of the last few frames, sorted by `y`.
     trails: Vec<Trail>,
+    lines: Lines,
     haunts: Haunts,
     clutter: Clutter,
     drift: Drift,
@@ -46,6 +49,7 @@ impl Sifter {
         Self {
             frame: 0,
             trails: Vec::new(),
+            lines: Lines::default(),
             haunts: Haunts::new(size),
             clutter: Clutter::new(size),
             drift: Drift::default(),
@@ -56,28 +60,60 @@ impl Sifter {
     pub fn sift(&mut self, spatters: &[Blob]) -> Vec<bool> {
         self.frame = self.frame.wrapping_add(1);
         let trails = trail::follow(&mut self.trails, spatters, self.frame);
-        let motions: Vec<Motion> = trails.iter().map(Trail::motion).collect();
-        let flies = |((blob, trail), motion): ((&Blob, &Trail), &Motion)| match *motion {
-            Motion::Resting => false,
-            _ if self.drift.carries(trail) => false,
-            Motion::Unknown => {
-                !self.haunts.is_haunted(&blob.shape, self.frame) && !self.clutter.explains(&blob.shape, self.frame)
-            }
-            Motion::Steady => true,
-        };
-        let verdicts: Vec<bool> = spatters.iter().zip(&trails).zip(&motions).map(flies).collect();
+        let verdicts = Vec::from_iter(spatters.iter().zip(&trails).map(|(blob, trail)| self.judge(&blob.shape, trail)));
 
-        for (((blob, trail), motion), &flies) in spatters.iter().zip(&trails).zip(&motions).zip(&verdicts) {
-            match *motion {
-                Motion::Steady => self.drift.learn(trail),
-                _ => self.haunts.add(&blob.shape, self.frame),
+        let mut possible = Vec::with_capacity(spatters.len());
+        for ((&Blob { shape, .. }, trail), verdict) in spatters.iter().zip(&trails).zip(&verdicts) {
+            if trail.motion() == Motion::Steady {
+                self.drift.learn(trail);
             }
-            if !flies {
-                self.clutter.add(&blob.shape, self.frame);
+            match *verdict {
+                Verdict::Flies { step } => possible.push(Possible { shape, step, moves: true }),
+                Verdict::New | Verdict::InClutter => possible.push(Possible { shape, step: None, moves: false }),
+                Verdict::Drifts => self.clutter.add(&shape, self.frame),
+                Verdict::Stays => {
+                    self.haunts.add(&shape, self.frame, 0);
+                    self.clutter.add(&shape, self.frame);
+                }
             }
+        }
+        for unexplained in self.lines.advance(possible).iter().filter(|spot| !spot.moves) {
+            self.haunts.add(&unexplained.shape, self.frame, Lines::FRAMES);
         }
         self.trails.extend(trails);
         self.trails.sort_by(|a, b| a.place()[1].total_cmp(&b.place()[1]));
-        verdicts
+        verdicts.iter().map(|verdict| matches!(verdict, Verdict::Flies { .. } | Verdict::New)).collect()
     }
+
+    fn judge(&mut self, shape: &Shape, trail: &Trail) -> Verdict {
+        let motion = trail.motion();
+        if motion != Motion::Resting && self.drift.carries(trail) {
+            return Verdict::Drifts;
+        }
+        let step = if trail.has_long_rested() { None } else { self.lines.step_to(shape) };
+        if step.is_some() || motion == Motion::Steady {
+            Verdict::Flies { step }
+        } else if motion == Motion::Resting || self.haunts.is_haunted(shape, self.frame) {
+            Verdict::Stays
+        } else if self.clutter.explains(shape, self.frame) {
+            Verdict::InClutter
+        } else {
+            Verdict::New
+        }
+    }
+}
+
+/// What is known of a spot. The first two are counted.
+#[derive(Clone, Copy)]
+enum Verdict {
+    /// With its last step, if it is fast.
+    Flies {
+        step: Option<[f32; 2]>,
+    },
+    /// Nothing speaks for it or against it.
+    New,
+    /// Only its neighbours speak against it, so it may yet start a line.
+    InClutter,
+    Drifts,
+    Stays,
 }

@@ -1,4 +1,4 @@
-//! Follows the spots that move by no more than a few pixels a frame. Whatever is faster flies.
+//! Follows the spots that move by no more than a few pixels a frame.
 
 use crate::method::{Blob, Shape};
 
@@ -21,7 +21,7 @@ const RESTING_SHARE: f32 = 0.3;
 const MOST_SWERVE: f32 = 0.8;
 
 /// What a trail tells about its spot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Motion {
     /// It is where it was.
     Resting,
@@ -96,11 +96,21 @@ impl Trail {
         Motion::Steady
     }
 
+    /// Twice in one place may be two drops of a jet.
+    pub fn has_long_rested(&self) -> bool {
+        self.sightings > 2 && self.motion() == Motion::Resting
+    }
+
     /// In pixels a frame, with the frames that it was taken over. A new trail has none.
     pub fn velocity(&self) -> Option<([f32; 2], f32)> {
         let (first, last) = (self.back(self.sightings.min(KEPT) - 1), self.back(0));
         (self.sightings > 1).then(|| (first.velocity_to(last), first.frames_to(last)))
     }
+}
+
+/// Whether two widths can be one spot's.
+pub(super) fn is_alike(one: f32, other: f32) -> bool {
+    one.max(other) < MOST_GROWTH * one.min(other)
 }
 
 pub(super) fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
@@ -112,9 +122,10 @@ pub(super) fn follow(earlier: &mut Vec<Trail>, spots: &[Blob], frame: u32) -> Ve
     let trail_of = |Blob { shape, .. }: &Blob| {
         let (reach, [_, y]) = (REACH + REACH_PER_WIDTH * shape.width, shape.centre);
         let [from, to] = [y - reach, y + reach].map(|y| earlier.partition_point(|trail| trail.place()[1] < y));
-        let is_alike = |trail: &&mut Trail| trail.width.max(shape.width) < MOST_GROWTH * trail.width.min(shape.width);
-        let near =
-            earlier[from..to].iter_mut().filter(is_alike).map(|trail| (distance(trail.place(), shape.centre), trail));
+        let near = earlier[from..to]
+            .iter_mut()
+            .filter(|trail| is_alike(trail.width, shape.width))
+            .map(|trail| (distance(trail.place(), shape.centre), trail));
         match near.filter(|(apart, _)| *apart <= reach).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, trail)) => {
                 trail.is_continued = true;

@@ -104,7 +104,7 @@ impl Flight {
             let spots = &mut layers[frame - seen_in].spots;
             if let Some(spot) = spots.iter_mut().find(|spot| spot.particle == Some(later.track.particle)) {
                 spot.particle = Some(self.track.particle);
-                self.track.push(seen_in, spot);
+                self.track.push(seen_in, spot, later.velocity);
             }
         }
         (self.place, self.velocity, self.width) = (later.place, later.velocity, later.width);
@@ -152,7 +152,7 @@ impl Flight {
                     ACCELERATION_RENEWAL * (velocity_gain * miss / elapsed - self.acceleration[axis]);
             }
         }
-        self.track.push(frame, spot);
+        self.track.push(frame, spot, self.velocity);
         self.width = spot.blob.shape.width;
     }
 }

@@ -38,13 +38,15 @@ pub struct Track {
     sums: Sums,
 }
 
-/// Over a track's sightings, for the line through its peaks. An age is in frames since the first sighting.
+/// Over a track's sightings, for its speed and the line through its peaks. An age is in frames since the first sighting.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Sums {
     age: f64,
     age_squared: f64,
     peak: f64,
     age_times_peak: f64,
+    /// Of all but the first.
+    speed: f64,
 }
 
 fn in_pixels(halves: [u16; 2]) -> [f32; 2] {
@@ -67,7 +69,8 @@ impl Track {
         }
     }
 
-    pub(super) fn push(&mut self, frame: usize, spot: &Spot) {
+    /// `velocity` is its flight's there, which is 0 at the first sighting.
+    pub(super) fn push(&mut self, frame: usize, spot: &Spot, [dx, dy]: [f32; 2]) {
         let in_halves = spot.at.map(|at| (2.0 * at + 0.5) as u16);
         if self.sightings >> self.thinning == PATH_POINTS as u32 {
             for index in 1..PATH_POINTS / 2 {
@@ -84,6 +87,7 @@ impl Track {
         self.sums.age_squared += age * age;
         self.sums.peak += peak;
         self.sums.age_times_peak += age * peak;
+        self.sums.speed += f64::from(dx * dx + dy * dy).sqrt();
         self.last_frame = frame;
         self.end = in_pixels(in_halves);
         self.peak = self.peak.max(spot.peak);
@@ -96,6 +100,7 @@ impl Track {
         self.sums.age *= stretch;
         self.sums.age_squared *= stretch * stretch;
         self.sums.age_times_peak *= stretch;
+        self.sums.speed /= stretch;
         Self { first_frame, last_frame, ..self }
     }
 
@@ -121,11 +126,9 @@ impl Track {
         (self.last_frame - self.first_frame) as f64
     }
 
-    /// Its mean speed along the path, in pixels a frame.
+    /// Its mean speed while it was seen, in pixels a frame.
     pub fn speed(&self) -> f64 {
-        let steps = self.path().zip(self.path().skip(1));
-        steps.map(|([x, y], [next_x, next_y])| f64::from(next_x - x).hypot(f64::from(next_y - y))).sum::<f64>()
-            / self.lifetime()
+        self.sums.speed / f64::from(self.sightings - 1)
     }
 
     /// From its first place to its last, in degrees anticlockwise from the picture's right: 90 is up.
@@ -136,7 +139,7 @@ impl Track {
 
     /// How much its peak falls a frame, by least squares.
     pub fn cooling(&self) -> f64 {
-        let Sums { age, age_squared, peak, age_times_peak } = self.sums;
+        let Sums { age, age_squared, peak, age_times_peak, .. } = self.sums;
         let n = f64::from(self.sightings);
         (age * peak - n * age_times_peak) / (n * age_squared - age * age)
     }

@@ -8,7 +8,7 @@ const LEAST_LINKED: f64 = 0.15;
 const FEW_FRAMES: usize = 8;
 /// Fewer sightings than this, in all or in a frame, may be the odd speck of noise.
 const FEW_SIGHTINGS: f64 = 30.0;
-const FEW_SIGHTINGS_A_FRAME: f64 = 0.1;
+const FEW_SIGHTINGS_A_FRAME: f64 = 0.5;
 
 /// The units that tracks are given in: millimetres and seconds where scale and rate are known, else pixels and frames.
 #[derive(Clone, Copy, Debug, PartialEq)]

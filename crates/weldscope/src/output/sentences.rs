@@ -296,7 +296,10 @@ impl Note {
                 format!("Left out as a border or the camera's own data: {} of each frame.", counted(*rows, "row"))
             }
             Self::Covered(boxes) => {
-                format!("Left out as burnt-in text or a bright fixture: {} of each frame.", counted(*boxes, "part"))
+                format!(
+                    "Left out as burnt-in text, a black bar or a bright fixture: {} of each frame.",
+                    counted(*boxes, "part")
+                )
             }
             Self::OutsideLight => {
                 "The scene is lit from outside, so brightness does not outline the melt pool, and it was not measured."

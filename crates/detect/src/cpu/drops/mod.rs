@@ -36,33 +36,72 @@ pub(super) fn find<S: Simd>(simd: S, finder: &mut PatchFinder, search: &DropSear
     let PatchFinder { pyramid, grower, seeds, patches } = finder;
     pyramid.fill(search, floors, frame);
     patches.clear();
-    for index in search.levels.clone() {
-        let level = &pyramid.levels[index];
-        find_seeds(simd, level, search.thresholds[index], seeds);
-        patches.extend(seeds.drain(..).filter_map(|seed| grower.grow(search, level, index, seed)));
+    for level in &pyramid.levels[search.levels.clone()] {
+        find_seeds(simd, level, search.thresholds[level.number], seeds);
+        for seed in seeds.drain(..) {
+            patches.extend(grower.grow(simd, search, level, seed));
+        }
     }
 }
 
-/// A streak passes too, since at least one of the two axes leaves it.
+/// The rows round one, as whole vectors of equal number, which lets the compiler drop the bounds checks.
+struct Around<'a> {
+    own: &'a [u16],
+    up_and_down: [&'a [u16]; 2],
+    sideways: [&'a [u16]; 2],
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, cells: &[u16], vector: usize) -> S::u16s {
+    S::u16s::from_slice(simd, &cells[vector * S::u16s::LEN..][..S::u16s::LEN])
+}
+
+impl<'a> Around<'a> {
+    #[inline(always)]
+    fn new(level: &'a Level, y: i32, cells: usize) -> Self {
+        let reach = SEED_REACH as i32;
+        Self {
+            own: &level.row(y, 0)[..cells],
+            up_and_down: [&level.row(y - reach, 0)[..cells], &level.row(y + reach, 0)[..cells]],
+            sideways: [&level.row(y, -reach)[..cells], &level.row(y, reach)[..cells]],
+        }
+    }
+
+    /// Over the lower of the two pairs. A streak has some too, since at least one of the axes leaves it.
+    #[inline(always)]
+    fn excess<S: Simd>(&self, simd: S, vector: usize) -> S::u16s {
+        let up_and_down = load(simd, self.up_and_down[0], vector).max(load(simd, self.up_and_down[1], vector));
+        let sideways = load(simd, self.sideways[0], vector).max(load(simd, self.sideways[1], vector));
+        load(simd, self.own, vector).saturating_sub(up_and_down.min(sideways))
+    }
+}
+
 #[inline(always)]
 fn find_seeds<S: Simd>(simd: S, level: &Level, threshold: u16, seeds: &mut Vec<[i32; 2]>) {
-    let (lanes, reach) = (S::u16s::LEN, SEED_REACH as i32);
+    let (lanes, vectors) = (S::u16s::LEN, level.width.div_ceil(S::u16s::LEN));
     for y in 0..level.height as i32 {
-        let vectors =
-            |dx: i32, dy: i32| level.row(y + dy, dx).chunks_exact(lanes).map(|cells| S::u16s::from_slice(simd, cells));
-        let (up_and_down, sideways) =
-            (vectors(0, -reach).zip(vectors(0, reach)), vectors(-reach, 0).zip(vectors(reach, 0)));
-        let all = (0..level.width).step_by(lanes).zip(vectors(0, 0)).zip(up_and_down.zip(sideways));
-        for ((x, own), ((above, below), (left, right))) in all {
-            let stands_out = own.saturating_sub(above.max(below).min(left.max(right))).simd_gt(threshold);
-            if !stands_out.any_true() {
+        let around = Around::new(level, y, vectors * lanes);
+        // Most rows have none, and this loop has no branch.
+        let mut most = S::u16s::splat(simd, 0);
+        for vector in 0..vectors {
+            most = most.max(around.excess(simd, vector));
+        }
+        if !most.simd_gt(threshold).any_true() {
+            continue;
+        }
+        for vector in 0..vectors {
+            let standing = around.excess(simd, vector).simd_gt(threshold).to_bitmask();
+            if standing == 0 {
                 continue;
             }
-            let beside = |dx: i32, dy: i32| S::u16s::from_slice(simd, &level.row(y + dy, dx)[x..x + lanes]);
-            let of_row = |dy: i32| beside(-1, dy).max(beside(0, dy)).max(beside(1, dy));
-            let is_highest = own.simd_ge(of_row(-1).max(of_row(0)).max(of_row(1)));
-            let found = (stands_out & is_highest).to_bitmask() & low_bits(level.width - x);
-            seeds.extend(set_bits(found).map(|lane| [(x + lane) as i32, y]));
+            let (own, mut highest) = (load(simd, around.own, vector), S::u16s::splat(simd, 0));
+            for neighbour in 0..9 {
+                highest = highest.max(load(simd, level.row(y + neighbour / 3 - 1, neighbour % 3 - 1), vector));
+            }
+            for lane in set_bits(standing & own.simd_ge(highest).to_bitmask() & low_bits(level.width - vector * lanes))
+            {
+                seeds.push([(vector * lanes + lane) as i32, y]);
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use weldscope_frames::Frame;
 
 use super::PatchFinder;
 use crate::method::drops::{DropSearch, SEED_REACH};
-use crate::method::{Filter, Plan, Stages};
+use crate::method::{Filter, Plan, Region, Stages};
 
 /// The response is how far a pixel stands out on its best level, in the terms of the finest level's threshold.
 /// The mask holds the patches of all levels.
@@ -20,8 +20,14 @@ pub(in crate::cpu) fn stages<S: Simd>(simd: S, plan: &Plan, search: &DropSearch,
         let level = &finder.pyramid.levels[index];
         let mut in_patch = vec![false; level.width * level.height];
         for patch in finder.patches.iter().filter(|patch| usize::from(patch.level) == index) {
-            finder.grower.grow(search, level, index, patch.seed.map(i32::from));
-            finder.grower.cells.iter().for_each(|&[x, y]| in_patch[y as usize * level.width + x as usize] = true);
+            let (seed @ [seed_x, seed_y], Region { columns, rows }) =
+                (patch.seed.map(i32::from), Region::of(patch.rect));
+            finder.grower.grow(simd, search, level, seed);
+            for y in rows {
+                for x in columns.clone() {
+                    in_patch[y * level.width + x] |= finder.grower.holds([x as i32 - seed_x, y as i32 - seed_y]);
+                }
+            }
         }
         let scale =
             plan.setup.spatter_threshold * f64::from(Filter::SCALE) / f64::from(search.thresholds[index].max(1));

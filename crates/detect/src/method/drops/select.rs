@@ -64,14 +64,19 @@ pub(crate) fn select(
 
     let threshold = f32::from(search.thresholds[0]) / (1 << search.gain) as f32;
     let longest = LONGEST_SHARE * plan.size.width().max(plan.size.height()) as f32;
+    let mut counts = Vec::new();
     let as_blob = |&Candidate { patch, rect, .. }: &Candidate| {
-        let shape = Shape::measure(view, rect, Some(plan.range.lo() + search.counts(patch.base)));
+        let shape = Shape::measure(view, rect, Some(plan.range.lo() + search.counts(patch.base)), &mut counts);
         let [base, peak] = [patch.base, patch.base + patch.height].map(|value| search.counts(value) as f32);
         let is_streak = shape.length >= STREAK * shape.width;
         let is_left_out = shape.width > plan.setup.spatter_max_side as f32
             || shape.length > longest
             || plan.excludes(zone, rect)
-            || if is_streak { is_on_ridge(view, &shape, peak - base) } else { is_puff(view, rect, peak, threshold) };
+            || if is_streak {
+                is_on_ridge(view, &shape, peak - base)
+            } else {
+                is_puff(view, rect, [base, peak], threshold)
+            };
         (!is_left_out).then(|| Blob { shape, ..Blob::measure(view.frame, rect) })
     };
     let mut drops: Vec<Blob> = candidates.iter().filter(|candidate| candidate.is_kept).filter_map(as_blob).collect();

@@ -17,8 +17,12 @@ const NOISE_SHARE: f32 = 0.3;
 /// Whether a round patch is a knot in the plume: what lies round it is both bright and uneven. A drop is far brighter
 /// than a plume behind it, and one in front of an arc's glare has even surroundings.
 ///
-/// `peak` is in counts above the range's foot, and `threshold` in counts.
-pub(super) fn is_puff(view: Corrected<'_>, rect: Rect, peak: f32, threshold: f32) -> bool {
+/// The patch's `base` and `peak` are in counts above the range's foot, and `threshold` is in counts.
+pub(super) fn is_puff(view: Corrected<'_>, rect: Rect, [base, peak]: [f32; 2], threshold: f32) -> bool {
+    // Most drops fly in the dark.
+    if base < LEAST_OF_PUFF * peak {
+        return false;
+    }
     let (middle, past) = (rect.middle(), PAST_BOX + PAST_PER_SIDE * f32::from(rect.w.min(rect.h)));
     let (reach, size) = ([rect.w, rect.h].map(|side| f32::from(side) / 2.0 + past), view.frame.size);
     let mut ring = RING.map(|hundredths| {

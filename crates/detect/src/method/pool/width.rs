@@ -23,7 +23,14 @@ pub(super) struct Circle {
 /// The circle round the hottest part's centre, or round the area's if that is clearly wider, as in a pool that is
 /// hottest at its rim.
 pub(super) fn widest_circle(picture: Picture<'_>, centres: [[f32; 2]; 2], axis: [f32; 2]) -> Circle {
-    let [of_heat, of_area] = centres.map(|centre| Circle { centre, radius: radius(picture, centre, axis) });
+    let round = |centre: [f32; 2]| Circle { centre, radius: radius(picture, centre, axis) };
+    let (of_heat, apart) =
+        (round(centres[0]), (centres[0][0] - centres[1][0]).abs() + (centres[0][1] - centres[1][1]).abs());
+    // A circle gains no more than its centre moves.
+    if of_heat.radius + apart <= CLEARLY_WIDER * of_heat.radius {
+        return of_heat;
+    }
+    let of_area = round(centres[1]);
     if of_area.radius > CLEARLY_WIDER * of_heat.radius { of_area } else { of_heat }
 }
 

@@ -1,11 +1,13 @@
 //! Finds the settings for a camera from a few of its frames.
 
+mod bars;
 mod fixtures;
 mod heat;
 mod pattern;
 mod pool;
 mod scene;
 mod stripes;
+mod survey;
 mod text;
 mod texture;
 mod tidy;
@@ -17,20 +19,23 @@ use weldscope_frames::{Encoding, Frames, Size};
 
 pub use self::heat::HeatGauge;
 use self::pattern::PatternFit;
-use self::scene::{Scene, Survey};
+use self::scene::Scene;
+use self::survey::Survey;
 use self::tidy::tidy;
-use super::background::level;
+use super::background::level_in;
 use super::noise::{MOST_PIXELS, NoiseProfile};
 use crate::Result;
 use crate::cpu::Cpu;
 use crate::method::drops::LEVELS;
-use crate::method::{CountRange, Plan, Sensor, Settings, Setup, StuckPixels};
+use crate::method::{CountRange, Plan, Rect, Sensor, Settings, Setup};
 use crate::quantile::{median, quantile};
 
 /// The frames that are looked at, where that many fit.
 const SAMPLES: usize = 32;
 /// Black is the level of a sample this far up from the darkest.
 const DARK_SAMPLES: f64 = 0.1;
+/// Where compression hides the noise, a pool is held to a noise of this many steps.
+const LEAST_NOISE_STEPS: f64 = 1.5;
 /// In fewer frames than this, nothing can show that it flies. So a drop needs this share of the pool's height, which
 /// its glints on the workpiece and its ghosts in the lens do not have.
 const FEW_FRAMES: usize = 4;
@@ -84,26 +89,23 @@ impl Calibration {
     /// Of `given`, the range, the region and the scale are kept.
     pub async fn new(samples: Frames<'_>, recordings: &[usize], given: &Settings) -> Result<Self> {
         let (size, encoding) = (samples.size(), samples.encoding());
-        let region = given.setup.region_in(size)?;
-        let start = Setup {
-            sigma: 1.0,
-            spatter_max_side: (size.width().min(size.height()) / DROP_SIDE_DIVISOR).clamp(4, 128) as u32,
-            exclusion_radius: 0,
-            drop_thresholds: Some([1.0; LEVELS]),
-            region: given.setup.region,
-            ..Setup::PUBLISHED
-        };
+        let start = starting_setup(size, given.setup.region);
         let profile = NoiseProfile::new(samples, &Settings { setup: start, ..Settings::default() });
-        let black = quantile(samples.iter().map(level).collect(), DARK_SAMPLES);
+        let picture = bars::picture_within(samples, profile.step);
+        let start = Setup { region: start.region.or(picture.map(|Rect { x, y, w, h }| [x, y, w, h])), ..start };
+        let region = start.region_in(size)?;
+        let black = quantile(samples.iter().map(|frame| level_in(frame, &region)).collect(), DARK_SAMPLES);
         let text = text::find(samples);
+        let overlays =
+            [text.clone(), picture.map(|picture| bars::round(picture, samples)).unwrap_or_default()].concat();
         let mut repairs = profile.stuck.clone();
-        repairs.cover(&text, black as u16);
-        let words = repaired(samples, &repairs);
+        repairs.cover(&overlays, black as u16);
+        let words = repairs.all_repaired(samples);
         let pictures = Frames::new(&words, size, encoding);
 
         let owners = Vec::from_iter(recordings.iter().enumerate().flat_map(|(owner, &frames)| vec![owner; frames]));
         let mut fit = PatternFit::new(pictures, recordings, &start, &profile);
-        let noise = fit.raw_noise.max(fit.noise);
+        let noise = fit.raw_noise.max(fit.noise).max(LEAST_NOISE_STEPS * f64::from(profile.step));
         let scene = Scene::new(Survey { samples: pictures, owners: &owners, region: &region, black, noise });
         fit.leave_out_glow(scene.pool.as_ref().map_or(&[], |pool| &pool.zones), size);
 
@@ -115,7 +117,7 @@ impl Calibration {
             size,
             stuck: profile.stuck.indexes().collect(),
             pattern: fit.pattern(encoding),
-            covered: [&text[..], &scene.covered].concat(),
+            covered: [&overlays[..], &scene.covered].concat(),
         };
         let has_flaws = sensor.pattern_checksum().is_some() || !sensor.stuck.is_empty();
         let mut settings = Settings {
@@ -168,11 +170,16 @@ impl Calibration {
     }
 }
 
-/// The samples' words, end to end.
-fn repaired(samples: Frames<'_>, repairs: &StuckPixels) -> Vec<u16> {
-    let (mut words, mut scratch) = (Vec::with_capacity(samples.len() * samples.size().pixels()), Vec::new());
-    samples.iter().for_each(|frame| words.extend_from_slice(repairs.repaired(frame, &mut scratch).words));
-    words
+/// A search for drops whose thresholds are yet to be found.
+fn starting_setup(size: Size, region: Option<[u16; 4]>) -> Setup {
+    Setup {
+        sigma: 1.0,
+        spatter_max_side: (size.width().min(size.height()) / DROP_SIDE_DIVISOR).clamp(4, 128) as u32,
+        exclusion_radius: 0,
+        drop_thresholds: Some([1.0; LEVELS]),
+        region,
+        ..Setup::PUBLISHED
+    }
 }
 
 /// Two counts in the file's units, to a tenth of a count or better, which is as many digits as matter.

@@ -1,141 +1,145 @@
-//! Whether the brightest thing in some frames is a melt pool, and where its outline lies.
+//! Whether the main bright thing in some frames is a melt pool, and where its outline lies.
 
 use weldscope_frames::{Frame, Frames};
 
-use super::heat::{HeatGauge, hottest_patch};
+use super::heat::hottest_patch;
+use super::survey::Survey;
+use crate::method::Rect;
 use crate::method::flood::{Flood, Run, box_of};
-use crate::method::{Rect, Region};
 use crate::quantile::{median, median_or_zero, quantile};
+use crate::sensor::background::level_in;
 
+/// Bright things are told apart at this share of the hottest one's height.
+const SEPARATING_SHARE: f64 = 0.2;
+/// A patch's peak is what this share of its pixels reach, so that a letter or a drop before it does not set it.
+const PEAK_SHARE: f64 = 0.015;
+/// It is what at least this many reach.
+const PEAK_PIXELS: usize = 4;
+/// A sample is welding if its main patch's height times its size has this share of the greatest.
+const WELDING_SHARE: f64 = 0.25;
 /// The zone begins at this share of the pool's usual height, unless the pool's outline lies higher.
 const ZONE_SHARE: f64 = 0.25;
 /// The shares that are tried for the outline. A keyhole is some seven times as bright as the melt round it.
 const OUTLINE_SHARES: [f64; 5] = [0.14, 0.18, 0.25, 0.35, 0.45];
 /// An outline round more of the picture than this holds the pool's glow too.
 const MOST_COVER: f64 = 0.25;
-/// So does one whose area's quartiles lie further apart than this share of it.
-const MOST_WAVERING: f64 = 0.35;
-/// A pool is flooded if this share of its zone is saturated.
-const FLOODED_SHARE: f64 = 0.25;
-/// It may then be any number of times brighter than it reads, so the outline lies at this share, round its top.
+/// A saturated pool may be any number of times brighter than it reads, so its outline lies at this share.
 pub(super) const TOP_SHARE: f64 = 0.7;
-/// A pool has this many times the pixels of the next brightest thing. One of many drops has not.
+/// What has this share is as good as saturated, even after compression.
+const SATURATED_SHARE: f64 = 0.9;
+/// The outline rises evenly as the share of the zone that is so bright goes from a keyhole's to a flooded pool's.
+const KEYHOLE: f64 = 0.27;
+const FLOODED: f64 = 0.35;
+/// A pool has this many times the light of the next brightest thing. One of many drops has not.
 const DOMINANCE: f64 = 3.0;
 
-/// The largest patch of a frame above some count.
+/// The patch of a frame that has the most light above some count.
 #[derive(Clone, Copy)]
-pub(super) struct Largest {
+pub(super) struct Patch {
     pub rect: Rect,
     pub pixels: usize,
-    /// Those of the next largest.
-    rival: usize,
-    /// Those of its own that have its peak's count.
-    saturated: usize,
+    /// The largest box of any other.
+    pub rival_area: u32,
+    /// Its light over that of the next.
+    dominance: f64,
+    peak: f64,
 }
 
-impl Largest {
-    pub fn of(frame: Frame<'_>, from: f64, region: &Region) -> Option<Self> {
-        let (mut best, mut rival, mut scratch) = (Vec::new(), 0, Vec::new());
-        let pixels = |runs: &[Run]| runs.iter().map(|run| run.pixels()).sum::<usize>();
-        let mut most = 0;
+impl Patch {
+    fn of(frame: Frame<'_>, from: f64, Survey { region, black, .. }: Survey<'_>) -> Option<Self> {
+        let counts = |run: &Run| run.indexes(frame.size.width()).map(|index| frame.count(index));
+        let (mut best, mut scratch, mut areas) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut most, mut next) = (0.0, 0.0f64);
         Flood::new(frame, from.ceil() as u16, region.clone(), &mut scratch).for_each(|runs| {
-            rival = rival.max(pixels(runs).min(most));
-            if pixels(runs) > most {
-                (best, most) = (runs.to_vec(), pixels(runs));
+            let of_run = |run: &Run| f64::from(counts(run).map(u32::from).sum::<u32>()) - black * run.pixels() as f64;
+            let light: f64 = runs.iter().map(of_run).sum();
+            areas.extend(box_of(runs).map(Rect::area));
+            next = next.max(light.min(most));
+            if light > most {
+                (best, most) = (runs.to_vec(), light);
             }
         });
-        let counts = best.iter().flat_map(|run| run.indexes(frame.size.width())).map(|index| frame.count(index));
-        // Compression roughens a saturated patch by a few hundredths.
-        let peak = counts.clone().max()?;
-        let top = f64::from(peak) - 0.05 * (f64::from(peak) - from);
-        let saturated = counts.filter(|&count| f64::from(count) >= top).count();
-        Some(Self { rect: box_of(&best)?, pixels: most, rival, saturated })
+        let rect = box_of(&best)?;
+        let mut own = Vec::from_iter(best.iter().flat_map(counts));
+        let pixels = own.len();
+        let peak =
+            *own.select_nth_unstable(pixels.saturating_sub(PEAK_PIXELS.max((PEAK_SHARE * pixels as f64) as usize))).1;
+        let rival_area = areas.into_iter().filter(|&area| area != rect.area()).max().unwrap_or(0);
+        Some(Self { rect, pixels, rival_area, dominance: most / next, peak: peak.into() })
     }
 }
 
-/// The brightest thing in those samples that have one. Levels are in counts.
+/// A sample that shows something bright.
+struct Lit<'a> {
+    /// The number of its recording.
+    owner: usize,
+    frame: Frame<'a>,
+    patch: Patch,
+}
+
+/// The main bright thing, in those samples that have one. Levels are in counts.
 pub(super) struct Brightest<'a> {
-    /// The samples, each with the number of its recording.
-    lit: Vec<(usize, Frame<'a>)>,
-    region: &'a Region,
-    black: f64,
+    lit: Vec<Lit<'a>>,
+    survey: Survey<'a>,
     /// Its usual height over black.
-    pub height: f64,
+    height: f64,
 }
 
 impl<'a> Brightest<'a> {
-    /// There is none unless some sample stands more than `least` above black. `owners` has each sample's recording.
-    pub fn find(samples: Frames<'a>, owners: &[usize], region: &'a Region, [black, least]: [f64; 2]) -> Option<Self> {
-        let heats: Vec<f64> = samples.iter().map(|frame| f64::from(hottest_patch(frame, region)) - black).collect();
-        let lit =
-            (0..).zip(HeatGauge::welding(&heats)).filter(|&(index, is_welding)| is_welding && heats[index] > least);
-        let lit: Vec<usize> = lit.map(|(index, _)| index).collect();
-        let height = median(lit.iter().map(|&index| heats[index]))?;
-        Some(Self {
-            lit: lit.iter().map(|&index| (owners[index], samples.get(index))).collect(),
-            region,
-            black,
-            height,
-        })
+    /// There is none unless it stands more than `least` above the dark parts of its own frame.
+    pub fn find(samples: Frames<'a>, survey: Survey<'a>, least: f64) -> Option<Self> {
+        let as_lit = |(frame, &owner): (Frame<'a>, &usize)| {
+            let (dark, hottest) = (level_in(frame, survey.region), f64::from(hottest_patch(frame, survey.region)));
+            let patch = Patch::of(frame, dark + (SEPARATING_SHARE * (hottest - dark)).max(least / 2.0), survey)?;
+            (patch.peak.min(hottest) - dark > least).then_some(Lit { owner, frame, patch })
+        };
+        let mut lit = Vec::from_iter(samples.iter().zip(survey.owners).filter_map(as_lit));
+        // Once the laser is off, the main thing is a drop or the seam, and either has far less heat than the pool.
+        let heats =
+            Vec::from_iter(lit.iter().map(|lit| (lit.patch.peak - survey.black) * (lit.patch.pixels as f64).sqrt()));
+        let least_heat = WELDING_SHARE * quantile(heats.clone(), 1.0);
+        let mut heats = heats.into_iter();
+        lit.retain(|_| heats.next() > Some(least_heat));
+        let height = median(lit.iter().map(|lit| lit.patch.peak - survey.black))?;
+        Some(Self { lit, survey, height })
     }
 
     pub fn level(&self, share: f64) -> f64 {
-        self.black + share * self.height
+        self.survey.black + share * self.height
     }
 
     /// In each sample that reaches a level.
-    pub fn patches(&self, level: f64) -> Vec<Largest> {
-        self.lit.iter().filter_map(|&(_, frame)| Largest::of(frame, level, self.region)).collect()
+    pub fn patches(&self, level: f64) -> Vec<Patch> {
+        self.lit.iter().filter_map(|lit| Patch::of(lit.frame, level, self.survey)).collect()
     }
 
-    /// Whether it is far larger than anything else that is bright.
+    /// Whether it has far more light than anything else.
     pub fn dominates(&self) -> bool {
-        let ratios = self
-            .patches(self.level(ZONE_SHARE))
-            .into_iter()
-            .map(|patch| patch.pixels as f64 / patch.rival.max(1) as f64);
-        median_or_zero(ratios) >= DOMINANCE
-    }
-
-    /// Whether the largest of the bright things is also the largest of the very brightest. No drop outshines its pool.
-    pub fn is_brightest_too(&self) -> bool {
-        let holds_top = |&&(_, frame): &&(usize, Frame<'_>)| {
-            let [zone, top] = [ZONE_SHARE, TOP_SHARE].map(|share| Largest::of(frame, self.level(share), self.region));
-            zone.zip(top).is_some_and(|(zone, top)| zone.rect.holds(top.rect))
-        };
-        2 * self.lit.iter().filter(holds_top).count() > self.lit.len()
+        median_or_zero(self.lit.iter().map(|lit| lit.patch.dominance)) >= DOMINANCE
     }
 
     /// Whether it mostly lies between where it was and where it will be, as a pool does and one drop after another does not.
     pub fn keeps_course(&self) -> bool {
-        let zone = |&(owner, frame): &(usize, Frame<'_>)| {
-            Some((owner, Largest::of(frame, self.level(ZONE_SHARE), self.region)?.rect))
-        };
-        let zones: Vec<(usize, Rect)> = self.lit.iter().filter_map(zone).collect();
-        let is_on_course = |&[(_, before), (_, now), (_, after)]: &[(usize, Rect); 3]| {
+        let is_on_course = |three: &&[Lit<'_>; 3]| {
+            let [before, now, after] = three.each_ref().map(|lit| lit.patch.rect);
             let off = |axis: usize| (now.middle()[axis] - before.middle()[axis].midpoint(after.middle()[axis])).abs();
             off(0).max(off(1)) <= f32::from(now.w.max(now.h))
         };
-        let threes = zones.array_windows::<3>().filter(|[first, _, last]| first.0 == last.0);
-        2 * threes.clone().filter(|three| is_on_course(three)).count() > threes.count()
+        let threes = self.lit.array_windows::<3>().filter(|[first, _, last]| first.owner == last.owner);
+        2 * threes.clone().filter(is_on_course).count() > threes.count()
+    }
+
+    fn usual_pixels(&self, share: f64) -> f64 {
+        median_or_zero(self.patches(self.level(share)).iter().map(|patch| patch.pixels as f64))
     }
 
     /// The levels of the pool's outline and of the zone.
     pub fn levels(&self) -> [f64; 2] {
-        let saturation =
-            self.patches(self.level(ZONE_SHARE)).into_iter().map(|patch| patch.saturated as f64 / patch.pixels as f64);
-        let saturation = median_or_zero(saturation);
-        let is_pool_alone = |share: &f64| {
-            let areas = Vec::from_iter(self.patches(self.level(*share)).iter().map(|patch| patch.pixels as f64));
-            let [low, usual, high] = [0.25, 0.5, 0.75].map(|share| quantile(areas.clone(), share));
-            usual < MOST_COVER * self.region.pixels() as f64 && high - low < MOST_WAVERING * usual
-        };
         let [lower @ .., highest] = OUTLINE_SHARES;
-        let share = if saturation >= FLOODED_SHARE {
-            TOP_SHARE
-        } else {
-            lower.into_iter().find(is_pool_alone).unwrap_or(highest)
-        };
+        let is_pool_alone = |share: &f64| self.usual_pixels(*share) < MOST_COVER * self.survey.region.pixels() as f64;
+        let share = lower.into_iter().find(is_pool_alone).unwrap_or(highest);
+        let saturated = self.usual_pixels(SATURATED_SHARE) / self.usual_pixels(ZONE_SHARE).max(1.0);
+        let share = share + (TOP_SHARE - share) * ((saturated - KEYHOLE) / (FLOODED - KEYHOLE)).clamp(0.0, 1.0);
         [self.level(share), self.level(share.max(ZONE_SHARE))]
     }
 }

@@ -1,8 +1,8 @@
 //! Finds burnt-in text: a caption, a clock or a frame counter.
 //!
-//! Letters are bright, thin, and stand side by side on one line, in the same rows of most frames.
+//! Letters are white or black, thin, and stand side by side on one line, in the same rows of most frames.
 
-use weldscope_frames::{Frame, Frames};
+use weldscope_frames::{Encoding, Frame, Frames};
 
 use crate::method::flood::{Flood, box_of};
 use crate::method::{Rect, Region};
@@ -10,6 +10,8 @@ use crate::sensor::background::level;
 
 /// Ink reaches one of these shares of a frame's height. The second is for text that is dimmer than the pool.
 const INK_SHARES: [f64; 2] = [0.8, 0.5];
+/// Black ink lies this share of a frame's span below its background.
+const LEAST_BLACKNESS: f64 = 0.1;
 /// The smallest fonts have letters this high.
 const LEAST_HEIGHT: u16 = 5;
 /// A letter is at most this part of the frame's height.
@@ -24,7 +26,7 @@ const SPARE_HEIGHTS: u16 = 2;
 /// The box round each line of text.
 pub(super) fn find(samples: Frames<'_>) -> Vec<Rect> {
     let size = samples.size();
-    let by_frame: Vec<Vec<Rect>> = samples.iter().map(lines).collect();
+    let by_frame: Vec<Vec<Rect>> = samples.iter().map(lines_of_either_ink).collect();
     let mut boxes: Vec<Rect> = Vec::new();
     for &line in by_frame.iter().flatten() {
         let is_alike = |other: &Rect| other.meets(line) && bottom(*other).abs_diff(bottom(line)) <= 1;
@@ -45,9 +47,20 @@ fn bottom(rect: Rect) -> u16 {
     rect.y + rect.h
 }
 
-fn lines(frame: Frame<'_>) -> Vec<Rect> {
-    let (black, white) =
-        (level(frame), f64::from((0..frame.words.len()).map(|index| frame.count(index)).fold(0, u16::max)));
+fn lines_of_either_ink(frame: Frame<'_>) -> Vec<Rect> {
+    let counts = frame.words.iter().map(|word| word ^ frame.encoding.flip);
+    let (darkest, brightest) =
+        counts.fold((u16::MAX, 0), |(darkest, brightest), count| (count.min(darkest), count.max(brightest)));
+    let background = level(frame);
+    let mut found = lines(frame, background, brightest.into());
+    if background - f64::from(darkest) > LEAST_BLACKNESS * f64::from(brightest - darkest) {
+        let negative = Frame { encoding: Encoding { flip: !frame.encoding.flip, ..frame.encoding }, ..frame };
+        found.extend(lines(negative, f64::from(u16::MAX) - background, (!darkest).into()));
+    }
+    found
+}
+
+fn lines(frame: Frame<'_>, black: f64, white: f64) -> Vec<Rect> {
     let of_ink = |share: f64| {
         let mut letters = letters(frame, (black + share * (white - black)) as u16);
         letters.sort_unstable_by_key(|letter| (bottom(*letter), letter.x));
