@@ -50,7 +50,9 @@ def read_marks() -> dict[str, dict[int, list[Mark]]]:
     for row in csv.DictReader(MARKS.read_text().splitlines()):
         of_frame = marks.setdefault(row["recording"], {}).setdefault(int(row["frame"]), [])
         if row["kind"] != "region":
-            of_frame.append(Mark(row["kind"] == "sure", *(int(row[side]) for side in ("left", "top", "right", "bottom"))))
+            of_frame.append(
+                Mark(row["kind"] == "sure", *(int(row[side]) for side in ("left", "top", "right", "bottom")))
+            )
     return marks
 
 

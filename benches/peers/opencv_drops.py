@@ -28,7 +28,9 @@ def seeds(padded: Level, threshold: float) -> NDArray[np.intp]:
         return padded[PAD + dy : PAD + dy + height, PAD + dx : PAD + dx + width]
 
     up_and_down, sideways = cv2.max(moved(0, -REACH), moved(0, REACH)), cv2.max(moved(-REACH, 0), moved(REACH, 0))
-    points = cv2.findNonZero(cv2.compare(cv2.subtract(moved(0, 0), cv2.min(up_and_down, sideways)), threshold, cv2.CMP_GT))
+    points = cv2.findNonZero(
+        cv2.compare(cv2.subtract(moved(0, 0), cv2.min(up_and_down, sideways)), threshold, cv2.CMP_GT)
+    )
     if points is None:
         return np.empty(0, np.intp)
     xs, ys = points.reshape(-1, 2).T
@@ -67,7 +69,9 @@ def extract(frames: NDArray[np.integer], setup: Setup) -> Boxes:
         boxes = sorted(zones, key=lambda box: box[2] * box[3])[-1:]
         level = cv2.subtract(raw, floor, dtype=cv2.CV_32F)
         for number, share in enumerate(shares):
-            level = cv2.sepFilter2D(level[::2, ::2] if number else level, -1, BLUR, BLUR, borderType=cv2.BORDER_REPLICATE)
+            level = cv2.sepFilter2D(
+                level[::2, ::2] if number else level, -1, BLUR, BLUR, borderType=cv2.BORDER_REPLICATE
+            )
             cell = 1 << number
             for x, y, w, h in patches(level, share * setup.spatter_threshold * counts_a_grey, contrast):
                 boxes.append((max(x * cell - cell // 2, 0), max(y * cell - cell // 2, 0), w * cell, h * cell))

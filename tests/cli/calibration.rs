@@ -1,4 +1,4 @@
-use crate::support::{Scratch, backends, cells, repository, spatters};
+use crate::support::{Scratch, backends, cells, column, repository, spatters};
 
 #[test]
 fn spots_of_eight_deviations_are_found_whatever_their_width_and_the_camera() {
@@ -136,4 +136,22 @@ fn files_of_version_2_still_give_what_they_did() {
     assert_eq!(features, scratch.ok("features weld-2.npz --model taught-2.safetensors"));
     assert!(spatters(&features) == 19.0 && features.contains("/peaks/region0_0_46_40/pattern9dda5c18"), "{features}");
     scratch.judges("weld-2.npz --model taught-2.safetensors", "fail", "zone 61% hotter than taught in frames 0 to 27");
+
+    // That version read a limited-range video as other values.
+    scratch.ok("convert weld-2.npz w.npy");
+    scratch.python(["-c", "import numpy as np; (np.load('w.npy') // 64).astype('u1').tofile('w.raw')"]);
+    let size = scratch.json("info w.npy --json");
+    let options = format!("-f rawvideo -pix_fmt gray -s {}x{} -i w.raw", size["width"], size["height"]);
+    crate::formats::ffmpeg(&scratch, &format!("{options} -pix_fmt yuv444p -color_range tv -c:v ffv1 w.mkv"));
+    scratch.judges("w.mkv --model taught-2.safetensors", "none", "stretched the values");
+}
+
+#[test]
+fn a_setup_of_version_3_still_gives_what_it_did() {
+    let scratch = Scratch::new();
+    for name in ["setup-3.toml", "weld-2.npz"] {
+        std::fs::copy(repository().join("tests/released").join(name), scratch.path(name)).unwrap();
+    }
+    let features = scratch.ok("features weld-2.npz --setup setup-3.toml");
+    assert_eq!((spatters(&features), column(&features, "pool_area").iter().sum::<f64>()), (58.0, 5449.0));
 }

@@ -37,7 +37,7 @@ fn a_saturated_pool_on_clipped_black_is_a_weld_and_no_spatter() {
     let summary = analyze(&scratch, "pool_infrared.avi");
     let features = scratch.read("out/pool_infrared/features.csv");
     assert!(welds(&summary) == [[0, 199]] && column(&features, "pool_area").iter().all(|&area| area > 100.0));
-    let on_pool = |[x, y]: &[f64; 2]| (x - 428.0).hypot(y - 627.0) < 7.0;
+    let on_pool = |[x, y]: &[f64; 2]| (x - 428.0).hypot(y - 628.0) < 6.0;
     assert!(!places(&scratch, "pool_infrared").iter().any(on_pool));
     let diameters = column(&scratch.read("out/pool_infrared/tracks.csv"), "diameter_px");
     assert!(diameters.iter().any(|&diameter| diameter < 3.0) && diameters.iter().any(|&diameter| diameter > 20.0));

@@ -48,7 +48,13 @@ function poolTracks({ summary: { pool } }) {
   return [
     { title: "Pool", unit: pool.unit, columns: ["pool_length", "pool_width"], fromZero: true, factor: pool.per_pixel },
     { title: "Pool emission", columns: ["pool_emission"], fromZero: true },
-    { title: pool.seam_evenness ? "Seam and pool" : "Pool hollow", unit: "%", columns: shapes, fromZero: true, factor: 100 },
+    {
+      title: pool.seam_evenness ? "Seam and pool" : "Pool hollow",
+      unit: "%",
+      columns: shapes,
+      fromZero: true,
+      factor: 100,
+    },
   ];
 }
 

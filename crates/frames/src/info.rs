@@ -108,6 +108,8 @@ pub struct Info {
     pub planck: Option<Planck>,
     /// Whether the frames are coloured pictures. Their pixels are then brightness, and not counts.
     pub false_colour: bool,
+    /// Whether it is a video whose values a player stretches, since they have a limited range or an odd depth.
+    pub is_stretched_in_players: bool,
 }
 
 impl Info {
@@ -124,6 +126,7 @@ impl Info {
             started: None,
             planck: None,
             false_colour: false,
+            is_stretched_in_players: false,
         }
     }
 

@@ -137,7 +137,6 @@ impl Cpu {
 }
 
 /// How a plan finds spatter. All threads share it.
-#[expect(clippy::large_enum_variant, reason = "there is one for a whole batch")]
 enum Search<'a> {
     Filter(Kernel<'a>),
     Drops { search: DropSearch, floors: Vec<u16> },

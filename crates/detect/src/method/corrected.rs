@@ -31,7 +31,7 @@ impl<'a> Corrected<'a> {
             let row = self.frame.words[start..][..columns].iter().map(|word| i32::from(word ^ flip));
             match self.offsets {
                 Some(offsets) => {
-                    counts.extend(row.zip(&offsets[start..]).map(|(count, &offset)| count - i32::from(offset)))
+                    counts.extend(row.zip(&offsets[start..]).map(|(count, &offset)| count - i32::from(offset)));
                 }
                 None => counts.extend(row),
             }

@@ -90,7 +90,7 @@ impl StuckPixels {
         }
         for Region { columns, rows } in self.covered.iter().copied().map(Region::of) {
             rows.for_each(|y| {
-                scratch[y * frame.size.width()..][columns.clone()].fill(self.black ^ frame.encoding.flip)
+                scratch[y * frame.size.width()..][columns.clone()].fill(self.black ^ frame.encoding.flip);
             });
         }
         Frame { words: scratch, ..frame }

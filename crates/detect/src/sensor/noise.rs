@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use weldscope_frames::{Frame, Frames, Size};
 
-use super::background::level;
+use super::background::level_in;
 use super::peak_noise::peak_noise;
 use super::probes::{FEW_PROBES, PROBES, probes};
 use super::{range_scan, stuck, telemetry};
@@ -56,7 +56,8 @@ impl NoiseProfile {
         }
         // Text would pass for noise.
         let mut repairs = StuckPixels::default();
-        repairs.cover(covered, level(samples.get(0)) as u16);
+        let region = settings.setup.region_in(samples.size()).unwrap_or(Region::whole(samples.size()));
+        repairs.cover(covered, level_in(samples.get(0), &region) as u16);
         Self::of_uncovered(Frames::new(&repairs.all_repaired(samples), samples.size(), samples.encoding()), settings)
     }
 

@@ -37,6 +37,9 @@ pub struct DetectionFacts {
     pub planck: Option<Planck>,
     /// The values that became grey 0 and 255.
     pub range: [f64; 2],
+    /// Whether it is a video whose values a player stretches.
+    #[serde(skip)]
+    pub is_stretched_in_players: bool,
     /// The number of pixels that were replaced by their neighbours.
     pub stuck_pixels: usize,
     /// The rows at the frame's top and bottom that hold the camera's own data, and were left out.

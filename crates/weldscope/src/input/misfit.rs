@@ -29,9 +29,9 @@ pub enum Misfit {
     /// The features were made with another setup.
     Setup {
         /// The input's.
-        found: Setup,
+        found: Box<Setup>,
         /// The rig's.
-        known: Setup,
+        known: Box<Setup>,
     },
     /// The features were not made with the rig's fixed pattern.
     FixedPattern,

@@ -145,6 +145,7 @@ impl Extraction {
                 unit: info.unit(),
                 planck: info.planck,
                 range: plan.range().values(plan.encoding()),
+                is_stretched_in_players: info.is_stretched_in_players,
                 stuck_pixels: plan.stuck_pixels().len(),
                 telemetry_rows: plan.telemetry_rows(),
                 covered_boxes: settings.sensor.as_ref().map_or(0, |sensor| sensor.covered().len()),

@@ -120,6 +120,11 @@ impl Reason {
                 "The range was fixed at {lo} to {hi}, but the weld peaks at {hottest}, and the model expects the \
                  recording's own range. Leave the range unset, or for a stream give that of a recorded weld."
             ),
+            Self::LearntFromStretchedVideo => {
+                "The model is from an earlier weldscope, which stretched the values of this kind of video. Teach or \
+                 train it again."
+                    .into()
+            }
             Self::TooFewFrames { frames, window } => {
                 format!(
                     "No weld can be judged in {}: the model looks at {window} at a time.",

@@ -23,7 +23,7 @@ enum Phase {
         scan: RangeScan,
         next_frame: usize,
     },
-    Planned(Plan),
+    Planned(Box<Plan>),
 }
 
 /// Why settings were calibrated, and what was found.
@@ -183,7 +183,7 @@ impl Planner {
                 noise.clone()
             }
         };
-        self.phase = Phase::Planned(self.plan_of(&settings, noise).await?);
+        self.phase = Phase::Planned(self.plan_of(&settings, noise).await?.into());
         Ok(true)
     }
 

@@ -3,7 +3,7 @@
 use weldscope_classify::Defect;
 use weldscope_detect::{Condition, Features, Track};
 
-use super::applicability::{misleading_range, other_rig};
+use super::applicability::{misleading_range, other_rig, stretched_when_learnt};
 use super::count::Count;
 use super::{
     Explanation, Finding, Judge, ModelSummary, Monitored, Note, Reason, Reasons, Rule, SUSTAINED, Summary, Verdict,
@@ -40,6 +40,7 @@ impl Analysis {
 
         if on_rig {
             bars.extend(misleading_range(&input, judge.rig(), hottest));
+            bars.extend(stretched_when_learnt(&input, judge.model.card()));
         }
         let in_range = features.iter().position(|frame| frame.condition == Condition::DamagedInRange);
         bars.extend(in_range.map(Reason::RangeOfDamage));

@@ -1,6 +1,6 @@
 //! Whether a model applies to an input at all.
 
-use weldscope_classify::Rig;
+use weldscope_classify::{Card, Rig};
 
 use super::Reason;
 use crate::input::{Input, Misfit, Misfits, SourceTag};
@@ -35,7 +35,7 @@ fn other_settings(input: &Input, tag: &SourceTag, rig: &Rig) -> Misfits {
     if input.is_noisy() {
         misfits.push(Misfit::TooNoisy);
     } else if tag.setup != rig.settings.setup {
-        misfits.push(Misfit::Setup { found: tag.setup, known: rig.settings.setup });
+        misfits.push(Misfit::Setup { found: tag.setup.into(), known: rig.settings.setup.into() });
     } else if tag.pattern != rig.settings.pattern_checksum() {
         misfits.push(Misfit::FixedPattern);
     }
@@ -56,4 +56,10 @@ pub(crate) fn misleading_range(input: &Input, rig: &Rig, hottest: Option<f64>) -
     let (range @ [lo, hi], hottest) = (input.origin.as_ref()?.fixed_range?, hottest?);
     let is_like_own = (RANGE_TOLERANCE.recip()..=RANGE_TOLERANCE).contains(&((hottest - lo) / (hi - lo)));
     (!is_like_own).then_some(Reason::MisleadingRange { range, hottest })
+}
+
+/// A model without habits has format version 1 or 2, and so learnt from a video's values as a player stretches them.
+pub(crate) fn stretched_when_learnt(input: &Input, card: &Card) -> Option<Reason> {
+    let is_old = card.habits.shortest_weld.is_none() && card.rig.settings.range.is_some();
+    (is_old && input.detection.as_ref()?.is_stretched_in_players).then_some(Reason::LearntFromStretchedVideo)
 }

@@ -26,6 +26,8 @@ pub enum Reason {
         /// The zone's highest peak.
         hottest: f64,
     },
+    /// The model is from a version that read this kind of video as other values.
+    LearntFromStretchedVideo,
     /// The input is shorter than a window.
     TooFewFrames {
         /// Its frames.
@@ -158,7 +160,9 @@ impl Reason {
             Self::OtherRig(
                 Misfit::Setup { .. } | Misfit::FixedPattern | Misfit::CalibratedOnRequest | Misfit::ZoneTooLarge,
             ) => "other_setup",
-            Self::OtherRig(Misfit::Range(_)) | Self::MisleadingRange { .. } => "other_range",
+            Self::OtherRig(Misfit::Range(_)) | Self::MisleadingRange { .. } | Self::LearntFromStretchedVideo => {
+                "other_range"
+            }
             Self::TooFewFrames { .. } => "too_few_frames",
             Self::NoWeld { .. } | Self::NoPool => "no_weld",
             Self::Incomplete(_) | Self::StreamBroken => "frames_missing",

@@ -3,7 +3,7 @@
 use weldscope_frames::Size;
 
 use super::surroundings::{is_on_ridge, is_puff};
-use super::{DropSearch, Patch};
+use super::{DropSearch, Patch, cells_along};
 use crate::method::pool::Outline;
 use crate::method::{Blob, Corrected, Plan, Rect, Shape};
 
@@ -58,8 +58,10 @@ pub(crate) fn select(
 ) -> Vec<Blob> {
     patches.sort_unstable();
     let mut candidates: Vec<Candidate> = patches.iter().map(|&patch| Candidate::new(patch, plan.size)).collect();
-    candidates
-        .retain(|candidate| plan.region.contains(candidate.seed.map(usize::from)) && !pool.touches(candidate.rect));
+    candidates.retain(|candidate| {
+        let is_in_region = plan.region.contains(candidate.rect.middle().map(|place| place as usize));
+        is_in_region && !pool.touches(candidate.rect) && !is_edge_noise(candidate.patch, search, plan.size)
+    });
     keep_one_level_of_each(&mut candidates, &search.thresholds, plan.size);
 
     let threshold = f32::from(search.thresholds[0]) / (1 << search.gain) as f32;
@@ -82,6 +84,13 @@ pub(crate) fn select(
     let mut drops: Vec<Blob> = candidates.iter().filter(|candidate| candidate.is_kept).filter_map(as_blob).collect();
     drops.sort_by_key(|blob| blob.rect);
     drops
+}
+
+/// At a level's edge the blur has fewer cells to take in, and so leaves up to twice the noise.
+fn is_edge_noise(Patch { level, seed, height, .. }: Patch, search: &DropSearch, size: Size) -> bool {
+    let is_at_edge = |cell: u16, pixels: usize| cell == 0 || usize::from(cell) + 1 == cells_along(pixels, level.into());
+    (is_at_edge(seed[0], size.width()) || is_at_edge(seed[1], size.height()))
+        && height / 2 < search.thresholds[usize::from(level)]
 }
 
 /// A coarse patch is either finer drops blurred together, or a drop whose finer patches are only its mottling.

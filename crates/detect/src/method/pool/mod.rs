@@ -143,6 +143,7 @@ pub(crate) fn core_level(frame: Frame<'_>, outline: &Outline, pixels: usize) -> 
     if hottest.len() > pixels {
         hottest.select_nth_unstable_by(pixels, |a, b| b.cmp(a));
     }
-    hottest.resize(pixels, outline.from);
-    frame.encoding.mean(hottest.into_iter().map(u64::from).sum(), pixels as u64)
+    hottest.truncate(pixels);
+    let of_missing = (pixels - hottest.len()) as u64 * u64::from(outline.from);
+    frame.encoding.mean(hottest.into_iter().map(u64::from).sum::<u64>() + of_missing, pixels as u64)
 }

@@ -1,6 +1,7 @@
 //! Finds the settings for a camera from a few of its frames.
 
 mod bars;
+mod cleaned;
 mod fixtures;
 mod heat;
 mod pattern;
@@ -17,23 +18,21 @@ use std::sync::Arc;
 use serde::Serialize;
 use weldscope_frames::{Encoding, Frames, Size};
 
+use self::cleaned::Cleaned;
 pub use self::heat::HeatGauge;
 use self::pattern::PatternFit;
 use self::scene::Scene;
 use self::survey::Survey;
 use self::tidy::tidy;
-use super::background::level_in;
-use super::noise::{MOST_PIXELS, NoiseProfile};
+use super::noise::MOST_PIXELS;
 use crate::Result;
 use crate::cpu::Cpu;
 use crate::method::drops::LEVELS;
-use crate::method::{CountRange, Plan, Rect, Sensor, Settings, Setup};
-use crate::quantile::{median, quantile};
+use crate::method::{CountRange, Plan, Sensor, Settings, Setup};
+use crate::quantile::median;
 
 /// The frames that are looked at, where that many fit.
 const SAMPLES: usize = 32;
-/// Black is the level of a sample this far up from the darkest.
-const DARK_SAMPLES: f64 = 0.1;
 /// Where compression hides the noise, a pool is held to a noise of this many steps.
 const LEAST_NOISE_STEPS: f64 = 1.5;
 /// In fewer frames than this, nothing can show that it flies. So a drop needs this share of the pool's height, which
@@ -89,84 +88,74 @@ impl Calibration {
     /// Of `given`, the range, the region and the scale are kept.
     pub async fn new(samples: Frames<'_>, recordings: &[usize], given: &Settings) -> Result<Self> {
         let (size, encoding) = (samples.size(), samples.encoding());
-        let start = starting_setup(size, given.setup.region);
-        let profile = NoiseProfile::new(samples, &Settings { setup: start, ..Settings::default() });
-        let picture = bars::picture_within(samples, profile.step);
-        let start = Setup { region: start.region.or(picture.map(|Rect { x, y, w, h }| [x, y, w, h])), ..start };
-        let region = start.region_in(size)?;
-        let black = quantile(samples.iter().map(|frame| level_in(frame, &region)).collect(), DARK_SAMPLES);
-        let text = text::find(samples);
-        let overlays =
-            [text.clone(), picture.map(|picture| bars::round(picture, samples)).unwrap_or_default()].concat();
-        let mut repairs = profile.stuck.clone();
-        repairs.cover(&overlays, black as u16);
-        let words = repairs.all_repaired(samples);
-        let pictures = Frames::new(&words, size, encoding);
+        let cleaned = Cleaned::new(samples, starting_setup(size, given.setup.region))?;
+        let Cleaned { setup: start, ref profile, black, .. } = cleaned;
+        let (pictures, region) = (Frames::new(&cleaned.words, size, encoding), start.region_in(size)?);
 
         let owners = Vec::from_iter(recordings.iter().enumerate().flat_map(|(owner, &frames)| vec![owner; frames]));
-        let mut fit = PatternFit::new(pictures, recordings, &start, &profile);
+        let mut fit = PatternFit::new(pictures, recordings, &start, profile);
         let noise = fit.raw_noise.max(fit.noise).max(LEAST_NOISE_STEPS * f64::from(profile.step));
         let scene = Scene::new(Survey { samples: pictures, owners: &owners, region: &region, black, noise });
         fit.leave_out_glow(scene.pool.as_ref().map_or(&[], |pool| &pool.zones), size);
 
-        let highest = words.iter().map(|word| word ^ encoding.flip).fold(0, u16::max);
+        let highest = cleaned.words.iter().map(|word| word ^ encoding.flip).fold(0, u16::max);
         let range = given.range.unwrap_or_else(|| range_of([black, f64::from(highest).max(black + 1.0)], encoding));
         let counts = CountRange::of_values(range, encoding)?;
-        let grey = |count: f64| counts.in_greys(count - f64::from(counts.lo())).clamp(0.0, 65535.0);
         let sensor = Sensor {
             size,
             stuck: profile.stuck.indexes().collect(),
             pattern: fit.pattern(encoding),
-            covered: [&overlays[..], &scene.covered].concat(),
+            covered: [&cleaned.overlays[..], &scene.covered].concat(),
         };
         let has_flaws = sensor.pattern_checksum().is_some() || !sensor.stuck.is_empty();
         let mut settings = Settings {
-            setup: Setup {
-                zone_threshold: grey(scene.zone_level) as u32,
-                zone_min_area: scene.zone_min_area,
-                pool_threshold: scene
-                    .pool
-                    .as_ref()
-                    .map(|pool| tidy(grey(pool.level)))
-                    .filter(|&pool| pool < grey(scene.zone_level).floor()),
-                core_pixels: scene.pool.as_ref().map(|pool| pool.pixels.max(1) as u32),
-                outside_light: scene.has_lamp,
-                ..start
-            },
+            setup: with_scene(start, &scene, counts),
             range: Some(range),
             literal: false,
             mm_per_pixel: given.mm_per_pixel,
             sensor: has_flaws.then(|| Arc::new(sensor)),
         };
 
-        let glints = scene
-            .pool
-            .as_ref()
-            .filter(|_| samples.len() < FEW_FRAMES)
-            .map_or(0.0, |pool| GLINT_SHARE * (pool.peak - black));
-        let stripes = stripes::deviation(&Plan::new(&settings, size, encoding, counts)?, pictures);
-        let least =
-            texture::above_noise(fit.noise, stripes, profile.step.into()).map(|threshold| threshold.max(glints));
+        let plan_of = |settings: &Settings| Plan::new(settings, size, encoding, counts);
+        let glints = match &scene.pool {
+            Some(pool) if samples.len() < FEW_FRAMES => GLINT_SHARE * (pool.peak - black),
+            _ => 0.0,
+        };
+        let stripes = stripes::deviation(&plan_of(&settings)?, pictures);
+        let least = texture::above_noise(fit.noise, stripes, profile.step.into()).map(|least| least.max(glints));
         settings.setup = with_thresholds(settings.setup, least, counts);
-        let raises = texture::raises(&Plan::new(&settings, size, encoding, counts)?, pictures);
-        settings.setup =
-            with_thresholds(settings.setup, std::array::from_fn(|level| least[level] * raises[level]), counts);
+        let raises = texture::raises(&plan_of(&settings)?, pictures);
+        settings.setup = with_thresholds(settings.setup, std::array::from_fn(|at| least[at] * raises[at]), counts);
 
-        let trial = Cpu::default().detect(&Plan::new(&settings, size, encoding, counts)?, pictures).await?;
+        let trial = Cpu::default().detect(&plan_of(&settings)?, pictures).await?;
+        let widths = trial.iter().flat_map(|found| &found.spatters).map(|blob| blob.shape.width.into());
         let findings = Findings {
             frames: samples.len(),
             background: encoding.value(black),
             noise: tidy(fit.noise * encoding.scale),
             noise_with_pattern: fit.noise_with_pattern().map(|noise| tidy(noise * encoding.scale)),
             stuck_pixels: profile.stuck.indexes().len(),
-            text_lines: text.len(),
+            text_lines: cleaned.text_lines,
             fixtures: scene.covered.len(),
             outside_light: scene.has_lamp,
             pool_peak: scene.pool.map(|pool| encoding.value(pool.peak)),
-            spatter_width: median(trial.iter().flat_map(|found| &found.spatters).map(|blob| blob.shape.width.into()))
-                .map(tidy),
+            spatter_width: median(widths).map(tidy),
         };
         Ok(Self { settings, findings, size })
+    }
+}
+
+fn with_scene(setup: Setup, scene: &Scene, range: CountRange) -> Setup {
+    let grey = |count: f64| range.in_greys(count - f64::from(range.lo())).clamp(0.0, 65535.0);
+    let zone_threshold = grey(scene.zone_level) as u32;
+    let pool_threshold = scene.pool.as_ref().map(|pool| tidy(grey(pool.level)));
+    Setup {
+        zone_threshold,
+        zone_min_area: scene.zone_min_area,
+        pool_threshold: pool_threshold.filter(|&threshold| threshold < zone_threshold.into()),
+        core_pixels: scene.pool.as_ref().map(|pool| pool.pixels.max(1) as u32),
+        outside_light: scene.has_lamp,
+        ..setup
     }
 }
 

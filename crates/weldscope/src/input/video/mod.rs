@@ -27,7 +27,8 @@ pub(super) fn decode(path: &Path) -> Result<Unpacked> {
     let size = Size::new(probe.stream.width, probe.stream.height)?;
     let pixels = Pixels::like(&probe.pixel_format)?;
     // A video's rate is that of its playback, so none is given.
-    let mut info = Info { frames: 0, ..Info::new(Format::Video, size, pixels.sample()) };
+    let is_stretched_in_players = pixels.is_stretched_in_players(&probe.stream.color_range);
+    let mut info = Info { frames: 0, is_stretched_in_players, ..Info::new(Format::Video, size, pixels.sample()) };
 
     let no_room = format!("its frames cannot be kept in {}", std::env::temp_dir().display());
     let (mut spool, mut messages) = (tempfile::tempfile().about(&no_room)?, tempfile::tempfile()?);

@@ -47,6 +47,13 @@ impl Pixels {
         if self.bits == 8 { family.into() } else { format!("{family}{}le", self.bits) }
     }
 
+    pub fn is_stretched_in_players(&self, color_range: &str) -> bool {
+        match self.channels {
+            Channels::Grey | Channels::Interleaved => false,
+            Channels::Planar(_) => color_range != "pc" || !self.bits.is_multiple_of(8),
+        }
+    }
+
     pub fn sample(&self) -> Sample {
         if self.bits == 8 { Sample::U8 } else { Sample::U16 }
     }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::tools::{complaint, not_started, tool};
 use crate::error::Result;
 
-const ENTRIES: &str = "format=format_name,nb_streams:stream=width,height,pix_fmt,nb_frames,time_base,duration_ts:packet=pts,dts,duration,flags";
+const ENTRIES: &str = "format=format_name,nb_streams:stream=width,height,pix_fmt,color_range,nb_frames,time_base,duration_ts:packet=pts,dts,duration,flags";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -32,6 +32,8 @@ pub(super) struct Stream {
     pub width: u64,
     pub height: u64,
     pix_fmt: String,
+    /// `pc` for the full range.
+    pub color_range: String,
     pub nb_frames: String,
     pub time_base: String,
     pub duration_ts: f64,
