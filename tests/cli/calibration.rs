@@ -84,7 +84,7 @@ def written(ink):
 def with_drops(image, t):
     add_spot(image, 150 - 7 * (t % 20), 70 - t % 20, 9000, 5); return image
 def with_seam(image, t):
-    return np.maximum(image, 500 + 330 * np.exp(-((np.arange(160)[:, None] - 100) / 5) ** 2) * (np.arange(240) < 160))
+    return image + 330 * np.exp(-((np.arange(160)[:, None] - 100) / 5) ** 2) * (np.arange(240) < 150)
 for name, change in [('plain', lambda image, t: image), ('bars', lambda image, t: np.pad(image, ((30, 30), (0, 0)))),
                      ('white', written(9000)), ('black', written(0)), ('drops', with_drops), ('seam', with_seam)]:
     save(name + '.npy', change)";
@@ -139,10 +139,14 @@ fn files_of_version_2_still_give_what_they_did() {
 
     // That version read a limited-range video as other values.
     scratch.ok("convert weld-2.npz w.npy");
-    scratch.python(["-c", "import numpy as np; (np.load('w.npy') // 64).astype('u1').tofile('w.raw')"]);
-    let size = scratch.json("info w.npy --json");
-    let options = format!("-f rawvideo -pix_fmt gray -s {}x{} -i w.raw", size["width"], size["height"]);
-    crate::formats::ffmpeg(&scratch, &format!("{options} -pix_fmt yuv444p -color_range tv -c:v ffv1 w.mkv"));
+    scratch.python([
+        "-c",
+        "import numpy as np; w = np.load('w.npy'); np.stack([w, w * 0 + 32768, w * 0 + 32768], 1).tofile('w.raw')",
+    ]);
+    crate::formats::ffmpeg(
+        &scratch,
+        "-f rawvideo -pix_fmt yuv444p16le -color_range tv -s 48x40 -i w.raw -c:v ffv1 w.mkv",
+    );
     scratch.judges("w.mkv --model taught-2.safetensors", "none", "stretched the values");
 }
 

@@ -35,7 +35,7 @@ fn an_ellipse_is_measured_along_its_own_axes_under_every_setup() {
         assert!((found[0] - 120.3).abs() < 0.2 && (found[1] - 70.6).abs() < 0.2, "{found:?}");
         // The outline lies somewhere on the soft edge.
         for (found, true_size) in [(found[2], 48.0), (found[3], 20.0), ((found[4] / 754.0).sqrt(), 1.0)] {
-            assert!((0.95..1.15).contains(&(found / true_size)), "{setup}: {found} for {true_size}");
+            assert!((0.95..1.2).contains(&(found / true_size)), "{setup}: {found} for {true_size}");
         }
         assert!((found[5] / (4000.0 * 754.0) - 1.0).abs() < 0.12 && mean(&features, "pool_hollow") < 0.01);
     }

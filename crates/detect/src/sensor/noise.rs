@@ -126,7 +126,7 @@ impl NoiseProfile {
         // no need to know, since it counts only what flies.
         let is_sharpness_telling = settings.setup.drop_thresholds.is_none() || shows_noise(samples);
         if is_sharpness_telling {
-            stuck = stuck::find(samples, jump);
+            stuck = stuck::find(samples, jump, settings.setup.drop_thresholds.is_some().then_some(background));
         }
         telemetry::find(samples, jump, is_sharpness_telling, &mut stuck);
         let inspector = Arc::new(inspector(samples, jump, &stuck, settings));

@@ -22,7 +22,9 @@ const ALIKE_NEIGHBOURS: usize = 3;
 const STEP_OVER_SKIRT: i32 = 3;
 
 /// Finds the lone pixels that stand `jump` apart for a quarter of the recording, or hold one value for half of it.
-pub(super) fn find(samples: Frames<'_>, jump: u16) -> StuckPixels {
+/// Given the `background`, a pixel must also stand out by half of all the light at its place, which the rim of a steady
+/// keyhole does not.
+pub(super) fn find(samples: Frames<'_>, jump: u16, background: Option<u16>) -> StuckPixels {
     let mut stuck = StuckPixels::default();
     let pairs = samples.len() - 1;
     if pairs == 0 {
@@ -35,8 +37,14 @@ pub(super) fn find(samples: Frames<'_>, jump: u16) -> StuckPixels {
     let mut suspects = if_rare(&tallies.standing, enough);
     suspects.extend(frozen.indexes());
 
-    let times_lone =
-        |others: &StuckPixels, index, jump| samples.iter().filter(|&frame| is_lone(others, frame, index, jump)).count();
+    let half_the_light = |frame: Frame<'_>, index: usize| {
+        let brightest =
+            neighbours(frame.size, index, 1).map(|other| frame.count(other)).fold(frame.count(index), u16::max);
+        background.map_or(0, |background| brightest.saturating_sub(background) / 2)
+    };
+    let times_lone = |others: &StuckPixels, index, jump: u16| {
+        samples.iter().filter(|&frame| is_lone(others, frame, index, jump.max(half_the_light(frame, index)))).count()
+    };
     for _ in 0..ROUNDS {
         let is_stuck = |&mut index: &mut usize| {
             let around = || neighbours(samples.size(), index, 1);
