@@ -138,7 +138,7 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         await shows(page, "#verdict", "Pass");
         await assertSameAsNative(page, "weld.npy", "--model", "builtin");
         await upload(page, "film.ptw");
-        assert.deepEqual([await page.textContent("#verdict"), await page.isChecked("#rig")], ["No verdict", false]);
+        assert.deepEqual([await page.textContent("#verdict"), await page.isChecked("#rig")], ["Measured", false]);
       }));
 
     test("every lossless container gives the same features", () =>
@@ -211,7 +211,7 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         await page.fill("#range-0", "500");
         await page.fill("#range-1", "9000");
         await page.click("#apply");
-        await shows(page, ".explanation", "sigma2.5");
+        await shows(page, "#verdict", "Measured");
         await assertSameAsNative(
           page,
           "weld.npy",

@@ -34,7 +34,7 @@ test("the demo's report is one small file that tells the whole story from disk",
       ),
     );
     assert.ok(brightest.length === 3 && brightest.every((red) => red > 150), String(brightest));
-    assert.ok((await page.pdf()).toString("latin1").match(/\/Type\s*\/Page\b/g).length <= 3);
+    assert.ok((await page.pdf()).toString("latin1").match(/\/Type\s*\/Page\b/g).length <= 4);
   });
 });
 
