@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { copyFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { HOSTILE, launch, native, nativeStatus, path, shows, visit } from "./support.js";
+import { HOSTILE, launch, native, nativeStatus, path, python, shows, visit } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -35,6 +35,17 @@ test("the demo's report is one small file that tells the whole story from disk",
     );
     assert.ok(brightest.length === 3 && brightest.every((red) => red > 150), String(brightest));
     assert.ok((await page.pdf()).toString("latin1").match(/\/Type\s*\/Page\b/g).length <= 4);
+  });
+});
+
+test("another camera's timeline has no row for a defect, even where frames were not seen", async () => {
+  native("simulate", "frozen.npy", "--frames", "400", "--size", "160x128");
+  python("-c", "import numpy as np; a = np.load('frozen.npy'); a[200:230] = a[200]; np.save('frozen.npy', a)");
+  native("analyze", "frozen.npy", "--out", "out");
+  assert.match(readFileSync(path("out/frozen/windows.csv"), "utf8"), /unseen/);
+  await fromDisk("out/frozen/report.html", async (page) => {
+    await shows(page, "svg", "Pool emission");
+    assert.equal(await page.locator("svg").filter({ hasText: "Sagging" }).count(), 0);
   });
 });
 

@@ -183,6 +183,8 @@ export function tracksOf(view) {
       },
     };
   });
-  const isJudged = view.windows.some((window) => window.status !== "other_rig");
+  const hasWindow = (/** @type {string} */ status) => view.windows.some((window) => window.status === status);
+  // A window that was not seen whole says nothing of whether the model applies.
+  const isJudged = view.only_measured ? hasWindow("ok") : view.windows.length > 0 && !hasWindow("other_rig");
   return [...(isJudged ? [...defectTracks(view), ...taughtTracks(view)] : []), ...features];
 }
