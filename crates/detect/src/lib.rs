@@ -10,6 +10,7 @@
 
 mod cpu;
 mod detector;
+mod distance;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -30,7 +31,7 @@ pub use method::{
     Blob, Condition, CountRange, Detection, Features, Filter, Inspection, Plan, Pool, Rect, Seam, Sensor, Settings,
     Setup, Shape, Stages,
 };
-pub use quantile::median;
+pub use quantile::{median, quantile};
 pub use sensor::{Calibration, Findings, HeatGauge, NoiseProfile, RangeScan};
 pub use sifting::Sifter;
 pub use tracking::{Sighting, Track, Tracker};

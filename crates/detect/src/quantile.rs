@@ -2,7 +2,7 @@
 pub(crate) const WITHIN_ONE_DEVIATION: f64 = 0.683;
 
 /// The value that a share of the others lie below, or 0 if there are none.
-pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
     *values.select_nth_unstable_by((last as f64 * share).round() as usize, f64::total_cmp).1
 }

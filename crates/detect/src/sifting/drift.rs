@@ -4,7 +4,8 @@
 
 use std::collections::VecDeque;
 
-use super::trail::{Trail, distance};
+use super::trail::Trail;
+use crate::distance::distance;
 
 /// A trail tells its velocity once, at this many sightings.
 const SIGHTINGS: usize = 8;

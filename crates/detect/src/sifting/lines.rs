@@ -1,6 +1,7 @@
 //! A spot that goes on in a line from two in the last frames flies, however busy its place.
 
-use super::trail::{distance, is_alike};
+use super::trail::is_alike;
+use crate::distance::distance;
 use crate::method::Shape;
 
 /// The pixels of a step. A shorter one is for a trail to judge, and a longer one seldom meets the same place twice.

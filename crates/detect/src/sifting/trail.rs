@@ -1,5 +1,6 @@
 //! Follows the spots that move by no more than a few pixels a frame.
 
+use crate::distance::distance;
 use crate::method::{Blob, Shape};
 
 /// The pixels from one sighting to the next, for a small spot.
@@ -111,10 +112,6 @@ impl Trail {
 /// Whether two widths can be one spot's.
 pub(super) fn is_alike(one: f32, other: f32) -> bool {
     one.max(other) < MOST_GROWTH * one.min(other)
-}
-
-pub(super) fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
-    ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
 }
 
 /// Each spot's trail: the nearest of the `earlier` ones, or a new one. Those that still wait are left in `earlier`.

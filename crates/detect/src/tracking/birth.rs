@@ -6,8 +6,9 @@ use std::f32::consts::PI;
 use weldscope_frames::Size;
 
 use super::evidence;
-use super::layer::{FreeSpot, Layer, Nearby, squared_distance};
+use super::layer::{FreeSpot, Layer, Nearby};
 use super::scatter::{SEARCH_LIMIT, Scatter, spread};
+use crate::distance::distance;
 
 /// At most one frame may be missing among the three spots, or else every other one.
 const SPACINGS: [Spacing; 4] = [
@@ -166,7 +167,7 @@ impl BirthSearch<'_> {
 
 /// Most spatter flies straight away from its source, and that costs nothing.
 fn sideways_cost(source: [f32; 2], from: [f32; 2], to: [f32; 2]) -> f32 {
-    let outwards = squared_distance(source, to).sqrt() - squared_distance(source, from).sqrt();
-    let outward_share = (outwards + STEP_SLACK) / (squared_distance(from, to).sqrt() + STEP_SLACK);
+    let outwards = distance(source, to) - distance(source, from);
+    let outward_share = (outwards + STEP_SLACK) / (distance(from, to) + STEP_SLACK);
     (COST_OF_RIGHT_ANGLE * (1.0 - outward_share)).min(MOST_SIDEWAYS_COST)
 }

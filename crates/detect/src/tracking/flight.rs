@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use super::evidence;
-use super::layer::{Layer, Spot, squared_distance};
+use super::layer::{Layer, Spot};
 use super::scatter::{Scatter, spread};
 use super::track::Track;
+use crate::distance::{distance, squared_distance};
 
 /// The most sightings that a flight's line is fitted to. Older ones fade, since paths bend.
 const MEMORY: u32 = 5;
@@ -85,7 +86,7 @@ impl Flight {
             return f32::MAX;
         }
         let frames = (later.track.last_frame - self.track.last_frame) as f32;
-        let length = |vector: [f32; 2]| squared_distance(vector, [0.0; 2]).sqrt();
+        let length = |vector: [f32; 2]| distance(vector, [0.0; 2]);
         let speed = length(self.velocity).midpoint(length(later.velocity));
         let velocity = [0, 1].map(|axis| self.velocity[axis] + frames * self.acceleration[axis]);
         // A line through the last sightings gives the velocity of the middle one.
@@ -94,8 +95,8 @@ impl Flight {
         };
         let place = [0, 1].map(|axis| self.place[axis] + frames * now(self, axis).midpoint(now(later, axis)));
         let velocity_slack = VELOCITY_SLACK + VELOCITY_SHARE * (speed + frames * length(self.acceleration));
-        let of_velocity = squared_distance(velocity, later.velocity).sqrt() / velocity_slack;
-        of_velocity.max(squared_distance(place, later.place).sqrt() / (PLACE_SLACK + PLACE_SHARE * frames * speed))
+        let of_velocity = distance(velocity, later.velocity) / velocity_slack;
+        of_velocity.max(distance(place, later.place) / (PLACE_SLACK + PLACE_SHARE * frames * speed))
     }
 
     /// Goes on as a later flight, whose sightings are all in the layers still. The newest layer is of `frame`.

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use super::evidence;
 use super::flight::Flight;
-use super::layer::{Layer, squared_distance};
+use super::layer::Layer;
 use super::scatter::{SEARCH_LIMIT, Scatter};
+use crate::distance::squared_distance;
 
 /// A flight that was just seen is preferred to one that was not, by this much a frame.
 const COST_PER_MISSED_FRAME: f32 = 0.7;

@@ -2,6 +2,7 @@
 
 use weldscope_frames::Encoding;
 
+use crate::distance::squared_distance;
 use crate::method::Blob;
 
 /// A spatter's box in one frame, which may or may not join a track.
@@ -76,8 +77,4 @@ fn near(sorted: &[FreeSpot], [x, y]: [f32; 2], radius: f32) -> impl Iterator<Ite
     let band = band.iter().take_while(move |spot| spot.at[1] <= y + radius);
     band.map(move |spot| Nearby { index: spot.index, squared_distance: squared_distance(spot.at, [x, y]) })
         .filter(move |spot| spot.squared_distance <= radius * radius)
-}
-
-pub(super) fn squared_distance(a: [f32; 2], b: [f32; 2]) -> f32 {
-    (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)
 }

@@ -1,7 +1,7 @@
 //! The melt pool over a whole input.
 
 use serde::Serialize;
-use weldscope_detect::{Features, Pool, Seam};
+use weldscope_detect::{Features, Pool, Seam, quantile};
 
 use super::TrackUnits;
 
@@ -21,13 +21,10 @@ pub struct Spread {
 
 impl Spread {
     fn of(values: impl Iterator<Item = f32>, factor: f64) -> Option<Self> {
-        let mut values = Vec::from_iter(values);
-        let last = values.len().checked_sub(1)?;
-        let [median, low, high] = [0.5, TAIL, 1.0 - TAIL].map(|share| {
-            let value = *values.select_nth_unstable_by((last as f64 * share).round() as usize, f32::total_cmp).1;
-            (f64::from(value) * factor) as f32
-        });
-        Some(Self { median, low, high })
+        let values = Vec::from_iter(values.map(f64::from));
+        let [median, low, high] =
+            [0.5, TAIL, 1.0 - TAIL].map(|share| (quantile(values.clone(), share) * factor) as f32);
+        (!values.is_empty()).then_some(Self { median, low, high })
     }
 }
 
