@@ -9,7 +9,7 @@ fn every_route_gives_the_same_features() {
     let features = scratch.ok("features w.npy --threads 1");
     assert!(features.starts_with(
         "frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,pool_x,pool_y,pool_area,\
-         pool_length,pool_width,pool_emission,pool_hollow,seam_evenness,seam_cooling,source\n0,"
+         pool_length,pool_width,pool_emission,pool_hollow,seam_evenness,seam_cooling,surroundings,source\n0,"
     ));
     for backend in backends() {
         assert_eq!(scratch.ok(&format!("features w.npy --threads 3 --backend {backend}")), features);

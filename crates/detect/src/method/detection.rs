@@ -129,6 +129,8 @@ pub struct Detection {
     pub pool: Option<Pool>,
     /// The mean value of the pool's hottest pixels, if the setup takes that for the zone's level.
     pub core_level: Option<f64>,
+    /// The level of the picture round the weld, if the setup was calibrated on a pool.
+    pub surroundings: Option<f32>,
 }
 
 impl Detection {

@@ -40,6 +40,8 @@ pub struct Features {
     pub zone_peak: f64,
     /// The melt pool, if there is one that could be measured.
     pub pool: Option<Pool>,
+    /// [`Detection::surroundings`].
+    pub surroundings: Option<f32>,
     /// Whether they can be trusted.
     pub condition: Condition,
 }
@@ -63,6 +65,7 @@ impl Features {
                 (None, None) => 0.0,
             },
             pool: detection.pool,
+            surroundings: detection.surroundings,
             spatter_peak: mean(&|blob| blob.peak_value(encoding)),
             zone_peak: detection.zone.map_or(0.0, |zone| zone.peak_value(encoding)),
             condition: Condition::Sound,
@@ -106,6 +109,7 @@ impl From<[f64; 6]> for Features {
             spatter_peak,
             zone_peak,
             pool: None,
+            surroundings: None,
             condition: Condition::Sound,
         }
     }

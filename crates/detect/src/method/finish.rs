@@ -4,7 +4,7 @@ use weldscope_frames::Frame;
 
 use super::drops::{self, DropSearch, Patch};
 use super::pool::{Outline, core_level};
-use super::{Blob, Corrected, Detection, Plan, Pool, Shape, peaks};
+use super::{Blob, Corrected, Detection, Plan, Pool, Shape, peaks, surroundings};
 
 /// What a back end found beside the zone.
 pub(crate) enum Spots<'a> {
@@ -45,6 +45,7 @@ impl Finisher {
             core_level: outline
                 .zip(plan.setup.core_pixels)
                 .map(|(outline, pixels)| core_level(frame, outline, pixels as usize)),
+            surroundings: plan.setup.core_pixels.map(|_| surroundings::level(plan, view)),
         }
     }
 }

@@ -23,6 +23,7 @@ mod setup;
 mod setup_file;
 mod shape;
 mod stages;
+mod surroundings;
 
 pub(crate) use self::corrected::Corrected;
 pub use self::detection::{Blob, Detection, Rect};

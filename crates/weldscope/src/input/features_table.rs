@@ -11,10 +11,10 @@ const MOST_JUMPS_IN: usize = 10;
 pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)> {
     let [required @ .., spatter_peak, zone_peak] = Features::NAMES;
     let (table, [area, count, spatter_level, zone_level]) = Table::parse(bytes, required)?;
-    let [frame, source, spatter_peak, zone_peak] =
-        ["frame", "source", spatter_peak, zone_peak].map(|name| table.column(name));
+    let [frame, source, spatter_peak, zone_peak, surroundings] =
+        ["frame", "source", spatter_peak, zone_peak, "surroundings"].map(|name| table.column(name));
     let of_pool = Pool::NAMES.map(|name| table.column(name));
-    let optional = [frame, spatter_peak, zone_peak].into_iter().chain(of_pool).flatten();
+    let optional = [frame, spatter_peak, zone_peak, surroundings].into_iter().chain(of_pool).flatten();
     let numbers = table.numbers(optional.chain([area, count, spatter_level, zone_level]))?;
 
     let (mut features, mut frames) = (Vec::with_capacity(table.rows.len()), Vec::new());
@@ -32,6 +32,7 @@ pub fn read_features(name: &str, bytes: &[u8]) -> Result<(Input, Vec<Features>)>
             spatter_peak: numbers.optional(row, spatter_peak)?.unwrap_or(f64::NAN),
             zone_peak: numbers.optional(row, zone_peak)?.unwrap_or(f64::NAN),
             pool: Pool::from_array(pool),
+            surroundings: numbers.optional(row, surroundings)?.map(|level| level as f32),
             condition: SourceTag::split_ending(source.map_or("", |column| row.text(column))).1,
         });
     }

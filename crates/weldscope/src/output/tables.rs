@@ -6,7 +6,7 @@ use crate::verdict::{Analysis, Window};
 
 /// The first line of `features.csv`.
 pub const FEATURES_HEADER: &[u8] = b"frame,spatter_area,spatter_count,spatter_level,zone_level,spatter_peak,zone_peak,\
-pool_x,pool_y,pool_area,pool_length,pool_width,pool_emission,pool_hollow,seam_evenness,seam_cooling,source\n";
+pool_x,pool_y,pool_area,pool_length,pool_width,pool_emission,pool_hollow,seam_evenness,seam_cooling,surroundings,source\n";
 /// The first line of `spatters.csv`.
 pub const SPATTERS_HEADER: &[u8] = b"frame,x,y,particle,width,height,level,peak\n";
 
@@ -29,7 +29,7 @@ pub fn features_rows(first: usize, features: &[Features], tag: Option<&SourceTag
     let mut rows = Vec::with_capacity(features.len() * (160 + tag.len()));
     for (frame, features) in (first..).zip(features) {
         push_numbers(&mut rows, [frame as f64].into_iter().chain(features.to_array()));
-        push_numbers(&mut rows, features.pool_columns());
+        push_numbers(&mut rows, features.pool_columns().into_iter().chain([features.surroundings.unwrap_or(f32::NAN)]));
         for part in [&tag, SourceTag::ending(features.condition), "\n"] {
             rows.extend_from_slice(part.as_bytes());
         }

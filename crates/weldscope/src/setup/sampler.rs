@@ -65,7 +65,11 @@ impl Probed {
         let mut probed = Self::default();
         let heats = Vec::from_iter(probes.iter().map(|&(_, heat)| heat));
         for (&(frame, _), is_lit) in probes.iter().zip(HeatGauge::welding(&heats)) {
-            if is_lit { probed.lit.push(frame) } else { probed.dark.push(frame) }
+            match is_lit {
+                Some(true) => probed.lit.push(frame),
+                Some(false) => probed.dark.push(frame),
+                None => {}
+            }
         }
         probed
     }

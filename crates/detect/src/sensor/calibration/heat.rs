@@ -5,10 +5,15 @@ use weldscope_frames::{Frame, Frames};
 use super::text;
 use crate::Result;
 use crate::method::{Region, Settings};
+use crate::quantile::quantile;
 use crate::sensor::background::{coldest, level};
 
-/// A frame is welding if its peak has this share of the hottest frame's.
-const WELDING_SHARE: f64 = 0.1;
+/// A frame is dark unless its peak has this share of the hottest frame's.
+const DARK_SHARE: f64 = 0.1;
+/// The usual heat of a weld is what this share of the other frames stay below. Most may show a seam, and a few a flare.
+const USUAL_QUANTILE: f64 = 0.8;
+/// A frame is welding if it has this share of that.
+const WELDING_SHARE: f64 = 0.4;
 
 /// Tells how hot a camera's frames are, apart from their text and whatever is always bright.
 #[derive(Debug)]
@@ -40,10 +45,12 @@ impl HeatGauge {
         f64::from(hottest_patch(risen, &self.region)) - level(risen)
     }
 
-    /// Which of some frames show a weld, by their heat.
-    pub fn welding(heats: &[f64]) -> impl Iterator<Item = bool> {
-        let least = WELDING_SHARE * heats.iter().copied().fold(0.0, f64::max);
-        heats.iter().map(move |&heat| heat > least)
+    /// For each of some frames, by their heat, whether the laser is on. It is not known where a seam glows on, as it does
+    /// between the welds of a part.
+    pub fn welding(heats: &[f64]) -> impl Iterator<Item = Option<bool>> {
+        let darkest = DARK_SHARE * heats.iter().copied().fold(0.0, f64::max);
+        let usual = quantile(heats.iter().copied().filter(|&heat| heat > darkest).collect(), USUAL_QUANTILE);
+        heats.iter().map(move |&heat| if heat > darkest { (heat > WELDING_SHARE * usual).then_some(true) } else { Some(false) })
     }
 }
 
