@@ -155,11 +155,12 @@ const api = {
   /**
    * Makes a model of good welds, one file each, unless it is cancelled first.
    * @param {File[]} files
-   * @param {{ setup: SetupChoice, window: number, fps: number | null }} options
+   * @param {SetupChoice} setup
+   * @param {{ sensitivity: number, window: number | null, fps: number | null, limits: string[] }} choices
    * @returns {Promise<{ bytes: Uint8Array<ArrayBuffer>, lines: [string, string][] } | null>}
    */
-  async teach(files, { setup, window, fps }) {
-    if (!(await runJob((engine) => engine.start_teaching(files, JSON.stringify(setup), window, fps)))) return null;
+  async teach(files, setup, choices) {
+    if (!(await runJob((engine) => engine.start_teaching(files, JSON.stringify(setup), JSON.stringify(choices))))) return null;
     const taught = await withEngine((engine) => engine.taught());
     const { bytes, lines } = taught;
     taught.free();

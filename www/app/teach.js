@@ -7,7 +7,9 @@ import { call, onProgress } from "./engine.js";
 const MODEL_NAME = "taught.model";
 
 export const teachDialog = byId("teach", HTMLDialogElement);
-const [picker, windowField, fps] = ["good-welds", "teach-window", "teach-fps"].map((id) => byId(id, HTMLInputElement));
+const picker = byId("good-welds", HTMLInputElement);
+const fields = ["sensitivity", "window", "fps", "limits"].map((name) => byId(`teach-${name}`, HTMLInputElement));
+const [sensitivity, windowField, fps, limits] = fields;
 const result = byId("teach-result", HTMLElement);
 const bar = html("progress", { max: 1, "aria-label": "Progress" });
 let isRunning = false;
@@ -21,14 +23,18 @@ let isRunning = false;
  */
 export function teacher({ setup, onStart, onTaught }) {
   const teach = async (/** @type {File[]} */ files) => {
-    if (isRunning || !files.length || !windowField.reportValidity() || !fps.reportValidity()) return;
+    if (isRunning || !files.length || !fields.every((field) => field.reportValidity())) return;
     isRunning = true;
     onStart();
     bar.removeAttribute("value");
     result.replaceChildren(html("p", {}, `Reading ${files.length} file${files.length === 1 ? "" : "s"}…`), bar);
     try {
-      const options = { setup: setup(), window: windowField.valueAsNumber, fps: fps.value ? fps.valueAsNumber : null };
-      const taught = await call("teach", files, options);
+      const taught = await call("teach", files, setup(), {
+        sensitivity: sensitivity.valueAsNumber,
+        window: windowField.value ? windowField.valueAsNumber : null,
+        fps: fps.value ? fps.valueAsNumber : null,
+        limits: limits.value.split(/\s+/).filter(Boolean),
+      });
       if (!taught) return result.replaceChildren();
       const model = new File([taught.bytes], MODEL_NAME);
       const link = html("a", { download: MODEL_NAME, href: URL.createObjectURL(model) }, MODEL_NAME);

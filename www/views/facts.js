@@ -57,11 +57,17 @@ export function modelFacts({ model }) {
     `The ${model.name && model.name !== "builtin" ? `model ${model.name}` : "built-in model"} learnt from ${model.training_welds} welds on one rig: ${model.rig.size.replace("x", " × ")} pixels${rate}, with one lens, material and joint.`,
     ...(envelope
       ? [
-          `It knows only good welds, so it tells that a weld is unlike them, and not what is wrong. ${envelope.left_out_failures} of them failed when left out in turn.`,
+          `It knows only good welds, so it tells that a weld is unlike them, and not what is wrong. ${envelope.left_out_failures} of the good ${(model.welds_in_part ?? 1) > 1 ? "parts" : "welds"} failed when left out in turn.`,
+          model.welds_in_part
+            ? "A weld fails where a measure leaves the band round its usual course, for a few frames or for long. The table has the limits for a whole weld."
+            : `It judges ${model.window} frames at a time. A weld fails where four nearby windows lie outside its limits, or one far outside.`,
+          ...(envelope.provenance?.date ? [`It was taught on ${envelope.provenance.date}.`] : []),
+          ...(envelope.provenance?.own_limits ?? []).map((limit) => `It has a limit of your own: ${limit}.`),
         ]
-      : []),
-    "Features do not identify a rig. Through another lens or filter, a faulty weld can look sound and in range.",
+      : [
     `It judges ${model.window} frames at a time, and a defect counts only where four nearby windows are flagged, or three clearly. Weaker signs make a weld borderline, and a fault that gives none can pass.`,
+]),
+    "Features do not identify a rig. Through another lens or filter, a faulty weld can look sound and in range.",
     "It is a screening aid, and does not replace the inspection that a weld's procedure requires.",
   ];
   return html(

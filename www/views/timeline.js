@@ -1,4 +1,4 @@
-/** @import { View } from "./types.js" */
+/** @import { BandPoint, View } from "./types.js" */
 /** @import { Track } from "./tracks.js" */
 /** @import { Axis } from "./units.js" */
 import { svg } from "./dom.js";
@@ -37,6 +37,28 @@ function trace(points, x, y) {
 }
 
 /**
+ * A taught band is filled, and a limit of the user's own is a dashed line.
+ * @param {BandPoint[]} piece
+ * @param {boolean} isOwn
+ * @param {number[]} span A side that is not watched reaches to its end.
+ * @param {(frame: number) => number} x
+ * @param {(value: number) => number} y
+ */
+function drawBand(piece, isOwn, span, x, y) {
+  const side = (/** @type {2 | 3} */ index, /** @type {number | null} */ otherwise) =>
+    piece.map((point) => /** @type {[number, number | null]} */ ([point[0], point[index] ?? otherwise]));
+  const edges = svg("path", {
+    d: trace(side(2, null), x, y) + trace(side(3, null), x, y),
+    fill: "none",
+    stroke: "var(--pass)",
+    "stroke-dasharray": isOwn ? "5 4" : "none",
+    "stroke-opacity": isOwn ? 1 : 0.5,
+  });
+  const outline = `${trace([...side(2, span[0]), ...side(3, span[1]).reverse()], x, y)}Z`;
+  return isOwn ? [edges] : [svg("path", { d: outline, fill: "var(--pass)", "fill-opacity": 0.16, class: "band" }), edges];
+}
+
+/**
  * @param {Track} track
  * @param {number} top
  * @param {number} height
@@ -58,11 +80,7 @@ function drawTrack({ title, unit, span: [low, high], threshold, band, lines }, t
     label(GUTTER - 6, top + height, "end", brief(low)),
     svg("rect", { x: GUTTER, y: top, width: right - GUTTER, height, fill: "var(--well)", "fill-opacity": 0.55 }),
   );
-  if (band) {
-    const [bottom, upper] = band.map(y);
-    const inside = { x: GUTTER, y: upper, width: right - GUTTER, height: bottom - upper };
-    group.append(svg("rect", { ...inside, fill: "var(--pass)", "fill-opacity": 0.16 }));
-  }
+  if (band) group.append(...band.pieces.flatMap((piece) => drawBand(piece, band.isOwn, [low, high], x, y)));
   if (threshold !== undefined) {
     group.append(
       svg("path", { d: `M${GUTTER} ${y(threshold)}H${right}`, stroke: "var(--muted)", "stroke-dasharray": "3 4" }),
@@ -71,7 +89,7 @@ function drawTrack({ title, unit, span: [low, high], threshold, band, lines }, t
       group.append(label(right - 4, y(threshold) + (threshold > 0.3 ? 13 : -4), "end", `threshold ${threshold}`));
   }
   for (const { colour, points } of lines) {
-    const width = threshold === undefined && !band ? 1 : 2;
+    const width = threshold !== undefined ? 2 : band ? 1.5 : 1;
     group.append(
       svg("path", { d: trace(points, x, y), fill: "none", stroke: `var(${colour})`, "stroke-width": width }),
     );
@@ -117,25 +135,20 @@ export function drawTimeline(view, scales, width, wantedHeight) {
 
   const stretches = [
     ...unjudged.map((stretch) => ({ ...stretch, fill: "url(#hatch)", opacity: 1, what: `Not judged, ${stretch.why}` })),
-    ...summary.welds
-      .flatMap((weld) => weld.flagged)
-      .filter((stretch) => stretch.decides)
-      .map((stretch) => ({
-        ...stretch,
-        fill: "var(--fail)",
-        opacity: 0.14,
-        what: titled(stretch.departure ?? stretch.defect),
-      })),
+    ...view.faults.map((stretch) => ({ ...stretch, fill: "var(--fail)", opacity: 0.14, what: titled(stretch.what) })),
   ];
   let bottom = 0;
   const rows = tracks.map((track) => {
     const [top, height] = [bottom + TITLE_HEIGHT, Math.floor(track.weight * unit)];
     bottom = top + height;
-    const own = stretches.filter((stretch) => !("defect" in stretch) || stretch.defect.startsWith(track.feature ?? ""));
+    // A measure's departures are marked in its own row alone, and all else in every row.
+    const isOfOther = (/** @type {string} */ defect) =>
+      view.bands.length > 0 && /^(?!duration).*_(low|high)$/.test(defect) && !defect.startsWith(`${track.feature}_`);
+    const own = stretches.filter((stretch) => !("defect" in stretch && isOfOther(stretch.defect)));
     const bands = own.map(({ start_frame: from, end_frame: to, fill, opacity, what }) =>
       svg(
         "rect",
-        { x: x(from), y: top, width: x(to) - x(from), height, fill, "fill-opacity": opacity },
+        { x: x(from), y: top, width: Math.max(2, x(to) - x(from)), height, fill, "fill-opacity": opacity },
         svg("title", {}, `${what}: ${place(scales, from, to)}`),
       ),
     );

@@ -1,6 +1,6 @@
 // What the timeline's rows show, apart from how they are drawn.
 
-/** @import { View } from "./types.js" */
+/** @import { BandPoint, View } from "./types.js" */
 import { number, roundSteps, titled } from "./units.js";
 
 /**
@@ -17,7 +17,7 @@ import { number, roundSteps, titled } from "./units.js";
  * @property {Line[]} lines
  * @property {number} [threshold]
  * @property {string} [feature] If only the stretches of this one concern it.
- * @property {number[]} [band] The values that are allowed.
+ * @property {{ pieces: BandPoint[][], isOwn: boolean }} [band] The values that are allowed.
  * @property {(frame: number) => string} reading
  */
 
@@ -109,24 +109,62 @@ function defectTracks({ summary, windows }) {
 }
 
 /**
+ * A measure's unit, and what its values are multiplied by for that.
+ * @param {string} measure
+ * @param {View["summary"]} summary
+ * @returns {[string, number]}
+ */
+function unitOf(measure, { pool, input }) {
+  if (/^pool_(width|length)$/.test(measure) && pool) return [pool.unit, pool.per_pixel];
+  if (/_(width|length|area|x|y)$/.test(measure)) return ["pixels", 1];
+  if (/_(hollow|evenness|cooling|swing)$/.test(measure)) return ["%", 100];
+  if (/_(count|surge)$/.test(measure)) return ["drops", 1];
+  return [input.detection?.unit ?? "counts", 1];
+}
+
+/**
  * @param {View} view
  * @returns {Track[]}
  */
-function taughtTracks({ summary, windows, window_means }) {
-  return (summary.model.envelope?.limits ?? []).map(({ feature, typical, range }, limit) => {
-    const means = window_means[limit];
-    // A count's upper limit can lie so far off that the rest would be flat.
-    const shown = [...means.filter((mean) => mean !== null), range[0], Math.min(range[1], 3 * Math.abs(typical))];
+function taughtTracks({ summary, bands }) {
+  return bands.map(({ measure, frames, is_own, pieces: given }) => {
+    const [unit, factor] = unitOf(measure, summary);
+    const scaled = (/** @type {number | null} */ value) => (value === null ? null : factor * value);
+    /** @type {BandPoint[][]} */
+    const pieces = given.map((piece) =>
+      piece.map(([frame, mean, low, high]) => [frame, factor * mean, scaled(low), scaled(high)]),
+    );
+    const points = pieces.flat();
+    // Where a pool ignites, its band can be so wide that the rest would be flat.
+    const edge = (/** @type {2 | 3} */ side, /** @type {number} */ share) => {
+      const sorted = Float64Array.from(points.flatMap((point) => point[side] ?? [])).sort();
+      return sorted.length ? [sorted[Math.round(share * (sorted.length - 1))]] : [];
+    };
+    const shown = [...points.map((point) => point[1]), ...edge(2, 0.1), ...edge(3, 0.9)];
     const [low, high] = [Math.min(...shown), Math.max(...shown)];
-    const floor = low >= 0 || !feature.endsWith("level") ? 0 : -Infinity;
+    const room = (high - low) / 10 || 1;
+    const means = frames === null ? "each weld’s mean" : `means of ${frames} frames`;
     return {
-      title: titled(feature),
-      unit: "window means, and the taught limits",
-      weight: 1.3,
-      span: [Math.max(floor, low - (high - low) / 8), high + (high - low) / 8],
-      band: range,
-      feature,
-      ...overWindows(windows, (index) => means[index], "--text", number),
+      title: titled(measure),
+      unit: `${unit}, ${means} within ${is_own ? "your" : "the taught"} limits`,
+      weight: 1.5,
+      span: [low >= 0 ? Math.max(0, low - room) : low - room, high + room],
+      band: { pieces, isOwn: is_own },
+      feature: measure,
+      lines: [
+        {
+          colour: "--text",
+          points: pieces.flatMap((piece) => /** @type {Line["points"]} */ ([[0, null], ...piece.map(([frame, mean]) => [frame, mean])])),
+        },
+      ],
+      reading(/** @type {number} */ frame) {
+        const piece = pieces.find((piece) => piece[0][0] - 1 <= frame && frame <= piece[piece.length - 1][0] + 1);
+        const nearest = piece?.reduce((a, b) => (Math.abs(a[0] - frame) <= Math.abs(b[0] - frame) ? a : b));
+        if (!nearest) return "";
+        const [, mean, low, high] = nearest;
+        const limits = [low === null ? "" : `from ${number(low)}`, high === null ? "" : `to ${number(high)}`];
+        return `${number(mean)} (${limits.join(" ").trim()})`;
+      },
     };
   });
 }
@@ -186,5 +224,7 @@ export function tracksOf(view) {
   const hasWindow = (/** @type {string} */ status) => view.windows.some((window) => window.status === status);
   // A window that was not seen whole says nothing of whether the model applies.
   const isJudged = view.only_measured ? hasWindow("ok") : view.windows.length > 0 && !hasWindow("other_rig");
-  return [...(isJudged ? [...defectTracks(view), ...taughtTracks(view)] : []), ...features];
+  // Bands show the welds, so only two plain rows are kept, for what lies between them.
+  const plain = view.bands.length ? features.filter(({ title }) => ["Spatters", "Zone heat"].includes(title)) : features;
+  return [...(isJudged ? defectTracks(view) : []), ...taughtTracks(view), ...plain];
 }

@@ -72,7 +72,6 @@ export interface Rule {
 
 export interface Stretch {
   defect: string;
-  departure?: string;
   decides: boolean;
   start_frame: number;
   end_frame: number;
@@ -107,7 +106,8 @@ export interface Summary {
     name: string | null;
     indications_only: boolean;
     net: string | null;
-    envelope?: { limits: { feature: string; typical: number; range: number[] }[]; left_out_failures: number };
+    envelope?: { limits: { feature: string; typical: number; range: number[] }[]; left_out_failures: number; provenance?: { date: string | null; own_limits: string[] } };
+    welds_in_part?: number;
     window: number;
     training_welds: number;
     rig: { size: string; fps: number | null };
@@ -168,6 +168,18 @@ export interface Picture {
   mask: Uint8Array;
 }
 
+/** A frame, the mean there, and the lowest and highest that it may be. */
+export type BandPoint = [number, number, number | null, number | null];
+
+/** One measure's means beside a taught model's limits. */
+export interface Band {
+  measure: string;
+  /** In each mean, or null where that is each weld's all. */
+  frames: number | null;
+  is_own: boolean;
+  pieces: BandPoint[][];
+}
+
 export interface View {
   summary: Summary;
   windows: WeldWindow[];
@@ -175,7 +187,9 @@ export interface View {
   unjudged: Unjudged[];
   frames_per_point: number;
   series: Record<string, (number | null)[]>;
-  window_means: (number | null)[][];
+  /** The most telling first. */
+  faults: (Stretch & { what: string })[];
+  bands: Band[];
   tracks: Flights | null;
 }
 

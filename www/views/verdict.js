@@ -27,17 +27,16 @@ export function badge(verdict) {
  * @param {Axis[]} scales
  * @param {{ onSeek?: (frame: number) => void }} options
  */
-export function verdictCard({ summary, unjudged, only_measured }, scales, { onSeek } = {}) {
-  const flagged = summary.welds.flatMap((weld) => weld.flagged).filter((stretch) => stretch.decides);
+export function verdictCard({ summary, faults, unjudged, only_measured }, scales, { onSeek } = {}) {
   const stretches = [
-    ...flagged.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.departure ?? stretch.defect) })),
+    ...faults.map((stretch) => ({ ...stretch, kind: "flagged", what: titled(stretch.what) })),
     ...unjudged.map((stretch) => ({ ...stretch, kind: "unjudged", what: `Not judged, ${stretch.why}` })),
   ];
   const chips = stretches.slice(0, MOST_STRETCHES).map(({ kind, what, start_frame, end_frame }) => {
     const chip = html(onSeek ? "button" : "span", { class: `chip ${kind}` }, html("b", {}, what), " ");
     chip.append(place(scales, start_frame, end_frame));
     // A window is flagged for what is in its middle, more than for its first frames.
-    chip.addEventListener("click", () => onSeek?.(start_frame + Math.floor(summary.model.window / 2)));
+    chip.addEventListener("click", () => onSeek?.(start_frame + Math.floor(Math.min(summary.model.window, end_frame + 1 - start_frame) / 2)));
     return chip;
   });
   const more = stretches.length - chips.length;

@@ -2,7 +2,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Envelope, Feature, Habits, Rig, Scaling};
+use crate::{Architecture, Envelope, Feature, Habits, Reference, Rig, Scaling};
 
 /// The most nets in a model. It is far more than training makes, and bounds what a damaged file can ask for.
 const MAX_MEMBERS: usize = 64;
@@ -106,6 +106,11 @@ impl Card {
         }
     }
 
+    /// The usual course of a taught model's welds, if it has one.
+    pub fn reference(&self) -> Option<&Reference> {
+        self.envelope.as_ref()?.reference.as_ref()
+    }
+
     /// The frames from one window's start to the next's.
     pub fn stride(&self) -> usize {
         self.window / 2
@@ -120,7 +125,7 @@ impl Card {
     pub(crate) fn fault(&self) -> Option<&'static str> {
         let is_share = |value: f64| (0.0..=1.0).contains(&value);
         let has_net = self.net.is_some();
-        let has_limits = self.envelope.as_ref().is_some_and(|envelope| !envelope.limits.is_empty());
+        let has_limits = self.envelope.as_ref().is_some_and(Envelope::is_sound);
         // A net needs one or more of each part, and a taught model has none.
         let count_fits = |count: usize, most: usize| if has_net { (1..=most).contains(&count) } else { count == 0 };
         let checks = [

@@ -1,18 +1,20 @@
-//! A taught model's knowledge: the window means that good welds stay between.
-
-use std::fmt;
+//! A taught model's knowledge.
 
 use serde::{Deserialize, Serialize};
 use weldscope_detect::Features;
 
-use crate::Feature;
+use crate::{Departure, Measure, Reference};
 
-/// The limits of one feature.
+/// A window outside the limits is also far outside if its mean is this many times what is typical. The limits of a
+/// spatter count can lie further apart than that.
+const GROSS_FACTOR: f64 = 3.0;
+
+/// The limits of one measure's mean over a window, wherever in a weld that lies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limit {
-    /// The feature.
-    pub feature: Feature,
-    /// The median of the teaching windows.
+    /// The measure.
+    pub feature: Measure,
+    /// Its median in teaching.
     pub typical: f64,
     /// A window outside these is flagged.
     pub range: [f64; 2],
@@ -23,64 +25,44 @@ pub struct Limit {
 /// What good welds look like.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Envelope {
-    /// One for each feature that the teaching welds showed.
+    /// One for each column that the teaching welds showed. A model with a reference is held to that, and these only
+    /// sum it up.
     pub limits: Vec<Limit>,
-    /// How many teaching welds failed against the others.
+    /// How many teaching welds, or parts, failed against the others.
     pub left_out_failures: usize,
+    /// The usual course of each weld. Earlier models have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Reference>,
+    /// When and from what it was taught. Earlier models do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Provenance>,
 }
 
-/// A window mean outside an envelope. It reads as `zone 31% hotter than taught`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Departure {
-    /// The feature.
-    pub feature: Feature,
-    /// Its mean over the window.
-    pub mean: f64,
-    /// What was typical in teaching.
-    pub typical: f64,
-    /// Whether it is far outside.
-    pub far: bool,
+/// When and from what a model was taught.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// In UTC, as `2027-01-31`.
+    pub date: Option<String>,
+    /// The names of its inputs.
+    pub sources: Vec<String>,
+    /// The user's own limits, as they were given.
+    pub own_limits: Vec<String>,
 }
 
 impl Envelope {
-    /// Each feature in which a window lies outside.
+    /// Each measure in which a window lies outside the limits.
     pub fn departures(&self, window: &[Features]) -> Vec<Departure> {
         let departure = |limit: &Limit| {
             let mean = limit.feature.measured_mean(window)?;
             let is_outside = |[lo, hi]: [f64; 2]| !(lo..=hi).contains(&mean);
             let Limit { feature, typical, range, far } = *limit;
-            is_outside(range).then_some(Departure { feature, mean, typical, far: is_outside(far) })
+            let far = is_outside(far) || mean > GROSS_FACTOR * typical.abs().max(1.0);
+            is_outside(range).then_some(Departure { feature, mean, typical, far, own_limit: None })
         };
         self.limits.iter().filter_map(departure).collect()
     }
-}
 
-impl Departure {
-    /// Whether it lies above the envelope, and not below.
-    pub fn is_high(&self) -> bool {
-        self.mean > self.typical
-    }
-
-    /// Its feature and direction, such as `zone_level_high`.
-    pub fn name(&self) -> String {
-        format!("{}_{}", self.feature.name(), if self.is_high() { "high" } else { "low" })
-    }
-}
-
-impl fmt::Display for Departure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (subject, if_low, if_high) = match self.feature {
-            Feature::SpatterArea => ("spatter", "smaller", "larger"),
-            Feature::SpatterCount => ("spatter count", "lower", "higher"),
-            Feature::SpatterLevel => ("spatter", "cooler", "hotter"),
-            Feature::ZoneLevel => ("zone", "cooler", "hotter"),
-        };
-        let word = if self.is_high() { if_high } else { if_low };
-        let Self { mean, typical, .. } = *self;
-        if typical > 0.0 {
-            write!(f, "{subject} {:.0}% {word} than taught", 100.0 * (mean / typical - 1.0).abs())
-        } else {
-            write!(f, "{subject} {word} than taught, at {mean:.1} against {typical:.1}")
-        }
+    pub(crate) fn is_sound(&self) -> bool {
+        self.reference.as_ref().map_or(!self.limits.is_empty(), Reference::is_sound)
     }
 }

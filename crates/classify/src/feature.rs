@@ -58,12 +58,7 @@ impl Feature {
 
     /// Its mean over the frames that had something to measure, if an eighth of a window did.
     pub fn measured_mean(self, window: &[Features]) -> Option<f64> {
-        let frames = window.iter().filter(|frame| frame.is_measured(self.column()));
-        let count = frames.clone().count();
-        if count * MEASURED_IN_ONE_OF < window.len() {
-            return None;
-        }
-        Some(frames.map(|frame| self.of(frame)).sum::<f64>() / count as f64)
+        mean_of_measured(window, |frame| frame.is_measured(self.column()).then(|| self.of(frame)))
     }
 
     /// A logarithm that also takes 0 and negative levels. Except in a count, 0 means that there was nothing to measure.
@@ -74,6 +69,11 @@ impl Feature {
         }
         Some((1.0 + value.abs()).ln().copysign(value))
     }
+}
+
+pub(crate) fn mean_of_measured(window: &[Features], value: impl Fn(&Features) -> Option<f64>) -> Option<f64> {
+    let (sum, count) = window.iter().filter_map(value).fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    (count * MEASURED_IN_ONE_OF >= window.len()).then(|| sum / count as f64)
 }
 
 /// Whether a window has a zone in at least 90% of its frames.

@@ -5,6 +5,7 @@
 //! fits and scores models.
 
 mod card;
+mod departure;
 mod envelope;
 mod error;
 mod feature;
@@ -12,19 +13,24 @@ mod file;
 mod forest;
 mod habits;
 mod inputs;
+mod measure;
 mod model;
 mod nets;
 mod ops;
+mod reference;
 mod rig;
 #[cfg(feature = "train")]
 pub mod train;
 
 pub use card::{Card, Defect, Skill};
-pub use envelope::{Departure, Envelope, Limit};
+pub use departure::{Departure, digits};
+pub use envelope::{Envelope, Limit, Provenance};
 pub use error::{Error, Result};
 pub use feature::{Feature, is_welding};
 pub use habits::Habits;
 pub use inputs::Scaling;
+pub use measure::{Measure, Scale};
 pub use model::{Model, OutOfRange, Prediction};
 pub use nets::Architecture;
+pub use reference::{Band, Cue, Curve, Extent, Margin, Point, Position, Reference, Separation};
 pub use rig::Rig;

@@ -14,6 +14,7 @@ pub fn wording(advice: Advice) -> String {
                               range that it prints as --range LO HI"
             .into(),
         Advice::ShortenWindow => "Choose a shorter --window".into(),
+        Advice::RaiseSensitivity(tenths) => format!("--sensitivity {} would fail it", f64::from(tenths) / 10.0),
         // Saved results name these options too.
         other => output::in_files(other),
     }

@@ -58,10 +58,10 @@ fn run(cli: Cli) -> Result<Exit> {
     match cli.command {
         Command::Analyze(args) => return commands::analyze(&args),
         Command::Demo(args) => return commands::demo(&args),
+        Command::Teach(args) => return commands::teach(&args),
         Command::Watch(args) => return watch::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Calibrate(args) => commands::calibrate(&args),
-        Command::Teach(args) => commands::teach(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "weldscope", &mut script);

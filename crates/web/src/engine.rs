@@ -11,7 +11,7 @@ use weldscope::frames::Size;
 use weldscope::output::{View, spatters_rows};
 use weldscope::{
     Advice, Backend, BackendChoice, Error, Extraction, InputSource, Job, Judge, JudgeOptions, Measurement, Measurer,
-    Opened, Options, Overrides, Results, Scene, SetupChoice, Simulation, Step, Teaching, jobs,
+    Opened, Options, Overrides, Results, Scene, SetupChoice, Simulation, Step, TeachOptions, Teaching, jobs,
 };
 
 use crate::advice::{of_open_input, wording};
@@ -27,6 +27,14 @@ struct Choices {
     fps: Option<f64>,
     speed_mm_s: Option<f64>,
     mm_per_pixel: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct TeachChoices {
+    sensitivity: f64,
+    window: Option<usize>,
+    fps: Option<f64>,
+    limits: Vec<String>,
 }
 
 /// The input on the screen.
@@ -207,18 +215,17 @@ impl Engine {
         Ok(())
     }
 
-    /// Starts to make a model of good welds, one file each, with a setup in JSON.
-    pub fn start_teaching(
-        &mut self,
-        files: Vec<File>,
-        setup: &str,
-        window: usize,
-        fps: Option<f64>,
-    ) -> Result<(), JsError> {
+    /// Starts to make a model of good welds, one file each, with a setup and choices in JSON.
+    pub fn start_teaching(&mut self, files: Vec<File>, setup: &str, choices: &str) -> Result<(), JsError> {
+        let TeachChoices { sensitivity, window, fps, limits } = serde_json::from_str(choices)?;
+        let limits = limits.iter().map(|limit| limit.parse()).collect::<Result<_, Error>>()?;
+        let now = String::from(js_sys::Date::new_0().to_iso_string());
+        let date = now.split_once('T').map(|(date, _)| date.into());
+        let teach_options = TeachOptions { sensitivity, window, limits, date, ..TeachOptions::default() };
         let options = Options { fps, backend: self.choice, ..self.sensors.options(setup)? };
         self.input = None;
         self.job = Some(Job::new(&options.progress.clone(), async move {
-            let teaching = jobs::teach(files.into_iter().map(picked::file), window, &options).finish().await?;
+            let teaching = jobs::teach(files.into_iter().map(picked::file), teach_options, &options).finish().await?;
             Ok(Outcome::Taught(Box::new(teaching)))
         }));
         Ok(())

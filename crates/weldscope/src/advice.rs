@@ -21,6 +21,10 @@ pub enum Advice {
     GiveRange,
     /// Choose a shorter window.
     ShortenWindow,
+    /// Make all the features that are taught together in one way.
+    MakeFeaturesAlike,
+    /// Teach again with this sensitivity, in tenths.
+    RaiseSensitivity(u32),
 }
 
 /// A front's words for each piece of advice.
@@ -45,6 +49,10 @@ impl Advice {
             Self::GiveFrameRate => "Give Options::fps for the delay in ms".into(),
             Self::GiveRange => "Analyze a good weld from this camera, and give its range as Settings::range".into(),
             Self::ShortenWindow => "Choose a shorter window".into(),
+            Self::MakeFeaturesAlike => {
+                "Give the recordings themselves, or make all their features with one setup".into()
+            }
+            Self::RaiseSensitivity(tenths) => format!("A sensitivity of {} would fail it", f64::from(tenths) / 10.0),
         }
     }
 }

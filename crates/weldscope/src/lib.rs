@@ -43,10 +43,10 @@
 //! #     let simulated = weldscope::Simulation { size: "160x128".parse()?, frames: 400, seed, ..simulated };
 //! #     weldscope::jobs::convert(simulated, format!("good{seed}.npy"), &Default::default()).run()?;
 //! # }
-//! use weldscope::{Options, Teaching};
+//! use weldscope::{Options, TeachOptions};
 //!
 //! let good = ["good1.npy", "good2.npy", "good3.npy"]; // About ten are best.
-//! let teaching = weldscope::teach(good, Teaching::USUAL_WINDOW, &Options::default())?;
+//! let teaching = weldscope::teach(good, TeachOptions::default(), &Options::default())?;
 //! teaching.save("line1.model")?;
 //! # assert_eq!(weldscope::load_model("line1.model")?.card().training_welds, 3);
 //! # Ok::<(), weldscope::Error>(())
@@ -150,7 +150,7 @@ pub use jobs::blocking::{analyze, calibrate, features, teach};
 pub use jobs::blocking::{evaluate, train};
 #[cfg(feature = "train")]
 pub use learn::study;
-pub use learn::{Teaching, Unlike};
+pub use learn::{Difference, OwnLimit, TeachOptions, Teaching, Unlike};
 pub use live::{Ending, Watch};
 pub use measure::{
     Backend, Batch, Extraction, Filmed, Measurement, Measurer, PoolSummary, Sightings, Snapshot, Spread, TrackMeasures,
@@ -162,7 +162,7 @@ pub use output::{Calibrated, Results};
 pub use progress::{Job, Listener, Progress, Step, Warning};
 pub use setup::{BackendChoice, Options, Overrides, Planner, Sampler, SetupChoice, assumed_rig, common_rig};
 pub use verdict::{
-    AlarmKind, Analysis, Explanation, Finding, Judge, JudgeOptions, ModelSummary, Monitor, Note, Notice, Reason,
-    Reasons, Rule, Status, Stretch, Summary, Totals, Verdict, WeldEnd, WeldResult, Window,
+    AlarmKind, Analysis, DrawnBand, Explanation, Fault, Finding, Judge, JudgeOptions, ModelSummary, Monitor, Note,
+    Notice, PartResult, Reason, Reasons, Rule, Status, Stretch, Summary, Totals, Verdict, WeldEnd, WeldResult, Window,
 };
 pub use {weldscope_classify as classify, weldscope_detect as detect, weldscope_frames as frames};

@@ -6,7 +6,7 @@ use crate::shell::{command, finish, run};
 /// Runs one of the scripts in `benches` against the release build.
 pub fn script(name: &str, args: &[String]) -> Result<()> {
     // The peers are a large download, and the other scripts need only what the tests do.
-    let folder = if ["compare", "gpu", "physical_truth", "taught_faults", "tracking"].contains(&name) {
+    let folder = if ["compare", "gpu", "physical_truth", "tracking"].contains(&name) {
         install::peers()
     } else {
         install::test_python()

@@ -57,7 +57,7 @@ pub struct Verdicts {
     /// The model, and your word that the input comes from its rig. Without it there is no pass or fail
     #[arg(long, value_name = "builtin|FILE")]
     pub model: Option<PathBuf>,
-    /// The number of welds that each input should hold [default: 1]
+    /// The number of welds that each input should hold [default: 1, or one of the model's parts]
     #[arg(long, value_name = "N")]
     pub welds: Option<usize>,
     /// The welding speed, to give places in the report along the seam

@@ -9,7 +9,7 @@ use clap::{Arg, Args, Parser, Subcommand, ValueEnum, value_parser};
 use weldscope::classify::Architecture;
 use weldscope::frames::Size;
 use weldscope::study::Tolerance;
-use weldscope::{Scene, Teaching};
+use weldscope::{OwnLimit, Scene, Teaching};
 
 pub use self::groups::{Backend, Detection, Rules, Verdicts};
 use self::groups::{positive, window};
@@ -37,7 +37,7 @@ pub enum Command {
     #[command(after_help = "Example: weldscope calibrate weld1.seq weld2.seq --scale 0.12 --out camera.toml")]
     #[command(mut_args(for_calibrate))]
     Calibrate(Calibrate),
-    /// Make a model of about ten good welds, with no labels
+    /// Make a model of about ten good welds or parts, with no labels
     #[command(after_help = "Example: weldscope teach good/*.seq --setup camera.toml --out line1.model")]
     Teach(Teach),
     /// Judge live frames from standard input, and write JSON Lines
@@ -49,7 +49,7 @@ pub enum Command {
     /// Write a recording's per-frame features to standard output, as CSV
     #[command(after_help = "Example: weldscope features weld.npy > features.csv")]
     Features(Features),
-    /// Show a recording's format, size and frame rate
+    /// Show a recording's format, size and frame rate, or a model's limits, date and sources
     #[command(after_help = "Example: weldscope info weld.ptw --json")]
     Info(Info),
     /// Save a recording's values as a NumPy array of frames x rows x columns
@@ -123,15 +123,30 @@ pub struct Calibrate {
 
 #[derive(Args)]
 pub struct Teach {
-    /// Good welds, as recordings, folders of frames, features CSVs, or folders of any of those
+    /// Good welds or parts, as recordings, folders of frames, features CSVs, or folders of any of those
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     pub out: PathBuf,
-    /// The frames in a window. A shorter one gives earlier alarms, and wider limits
-    #[arg(long, value_name = "FRAMES", default_value_t = Teaching::USUAL_WINDOW as u16, value_parser = window())]
-    pub window: u16,
+    /// Narrows the bands by this factor: at 2, half the change fails a weld
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive)]
+    pub sensitivity: f64,
+    /// A limit of your own, such as pool_width=14..22, spatter_count=..30, pool_length=15%, duration=55..65ms or glow=off
+    #[arg(long, value_name = "MEASURE=LOW..HIGH")]
+    pub limit: Vec<OwnLimit>,
+    /// Known-bad welds to check the model against. Exits with 1 unless all of them fail
+    #[arg(long, value_name = "INPUT", num_args = 1..)]
+    pub bad: Vec<PathBuf>,
+    /// The welds in a part. With 1, each weld is judged by itself [default: as the inputs show]
+    #[arg(long, value_name = "N")]
+    pub welds: Option<usize>,
+    /// Keep the good welds' features and their setup in this new folder, to teach again without the recordings
+    #[arg(long, value_name = "DIR")]
+    pub keep_features: Option<PathBuf>,
+    /// The frames in each row of windows.csv [default: 64, or fewer for short welds]
+    #[arg(long, value_name = "FRAMES", value_parser = window())]
+    pub window: Option<u16>,
     #[command(flatten)]
     pub detection: Detection,
 }
@@ -178,7 +193,7 @@ pub struct Features {
 
 #[derive(Args)]
 pub struct Info {
-    /// A recording, or a folder of frames
+    /// A recording, a folder of frames, or a model
     pub input: PathBuf,
     /// The frame size of raw little-endian 16-bit frames
     #[arg(long, value_name = "WxH")]
@@ -186,6 +201,9 @@ pub struct Info {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Write a model's setup to this file
+    #[arg(long, value_name = "SETUP.toml")]
+    pub write_setup: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,11 +1,20 @@
 use std::path::Path;
 
-use weldscope::{Gap, Misfit, Options, Result, Simulation, jobs};
+use weldscope::output::labelled;
+use weldscope::{Error, Gap, Misfit, Options, Result, Simulation, jobs};
 
 use crate::args::{Convert, Info, Simulate};
-use crate::terminal;
+use crate::{advice, terminal};
 
 pub fn info(args: &Info) -> Result<()> {
+    if let Some(model) = jobs::model_info(&args.input)? {
+        args.write_setup.iter().try_for_each(|path| model.save_setup(path, &args.input))?;
+        return terminal::write(&if args.json { model.json() } else { labelled(&model.lines(advice::wording)).into() });
+    }
+    if args.write_setup.is_some() {
+        let cause = "only a model has a setup to write. For a recording's, run `weldscope calibrate`";
+        return Err(Error::In(args.input.display().to_string(), Error::Invalid(cause.into()).into()));
+    }
     let description = pollster::block_on(jobs::info(&args.input, args.size))?;
     terminal::write(&if args.json { description.json() } else { description.to_string().into() })
 }

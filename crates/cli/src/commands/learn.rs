@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use weldscope::output::{self, Section, check_file, check_folder, findings_lines, labelled};
 use weldscope::study::EvaluationOptions;
-use weldscope::{Calibrated, InputSource, Options, Result, jobs};
+use weldscope::{Calibrated, InputSource, Options, Result, TeachOptions, Teaching, jobs};
 
 use crate::args::{Calibrate, Evaluate, Teach, Train};
-use crate::{advice, terminal};
+use crate::{Exit, advice, terminal};
 
 pub fn calibrate(args: &Calibrate) -> Result<()> {
     let (options, picture) = (args.detection.options()?, Calibrated::picture_path(&args.out));
@@ -20,12 +20,23 @@ pub fn calibrate(args: &Calibrate) -> Result<()> {
     terminal::print(&format!("{findings}\nSaved {}. Check what it finds in {}", args.out.display(), picture.display()))
 }
 
-pub fn teach(args: &Teach) -> Result<()> {
+pub fn teach(args: &Teach) -> Result<Exit> {
     let options = args.detection.options()?;
-    check_file(&args.out, &files_behind(&args.inputs, &options))?;
-    let teaching = weldscope::teach(&args.inputs, args.window.into(), &options)?;
+    check_file(&args.out, &files_behind(&[&args.inputs[..], &args.bad].concat(), &options))?;
+    args.keep_features.iter().try_for_each(|folder| Teaching::check_features_folder(folder))?;
+    let teach_options = TeachOptions {
+        sensitivity: args.sensitivity,
+        limits: args.limit.clone(),
+        known_bad: args.bad.iter().map(InputSource::from).collect(),
+        welds: args.welds,
+        window: args.window.map(usize::from),
+        date: None,
+    };
+    let teaching = weldscope::teach(&args.inputs, teach_options, &options)?;
+    args.keep_features.iter().try_for_each(|folder| teaching.save_features(folder))?;
     teaching.save(&args.out)?;
-    terminal::print(&format!("{}\nSaved {}", labelled(&teaching.lines(advice::wording)), args.out.display()))
+    terminal::print(&format!("{}\nSaved {}", labelled(&teaching.lines(advice::wording)), args.out.display()))?;
+    Ok(if teaching.catches_known_bad() { Exit::Done } else { Exit::CheckFailed })
 }
 
 /// What a job on some inputs reads.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use weldscope_classify::Model;
 use weldscope_frames::{Member, Recording, Size, Source};
 
-use super::own_files::OwnFile;
+use super::own_files::{HEAD_BYTES, OwnFile};
 use super::unpacked::{Edition, Unpacked, UnpackedOnce};
 use super::{Content, InputSource, folder, video};
 use crate::error::{About, Error, Result};
@@ -26,6 +26,16 @@ pub fn load_model(path: impl AsRef<Path>) -> Result<Model> {
             Some(OwnFile::Setup) => Err(OwnFile::Setup.is_not("a model")),
             _ => Ok(Model::from_bytes(bytes)?),
         }),
+    }
+}
+
+/// Whether a path names a model, sound or not.
+pub(crate) fn is_model(path: &Path) -> bool {
+    let head = || source(path).ok()?.bytes(0, HEAD_BYTES).ok();
+    if path.is_file() {
+        head().is_some_and(|head| OwnFile::of(&head) == Some(OwnFile::Model))
+    } else {
+        path == Path::new(BUILTIN) && !path.exists()
     }
 }
 

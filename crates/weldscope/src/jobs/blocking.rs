@@ -6,9 +6,9 @@ use weldscope_detect::Features;
 use crate::error::Result;
 use crate::input::{Input, InputSource};
 use crate::jobs;
-use crate::learn::Teaching;
 #[cfg(feature = "train")]
 use crate::learn::study::{EvaluationOptions, StudyOptions};
+use crate::learn::{TeachOptions, Teaching};
 use crate::output::{Calibrated, Results};
 use crate::setup::Options;
 use crate::verdict::Judge;
@@ -28,13 +28,13 @@ pub fn calibrate(inputs: impl IntoIterator<Item = impl Into<InputSource>>, optio
     jobs::calibrate(inputs, options).run()
 }
 
-/// Makes a model of about ten good welds. `window` is usually [`Teaching::USUAL_WINDOW`].
+/// Makes a model of about ten good welds or parts.
 pub fn teach(
     inputs: impl IntoIterator<Item = impl Into<InputSource>>,
-    window: usize,
+    teach_options: impl Into<TeachOptions>,
     options: &Options,
 ) -> Result<Teaching> {
-    jobs::teach(inputs, window, options).run()
+    jobs::teach(inputs, teach_options, options).run()
 }
 
 /// Fits a model to the labelled welds of a data folder.

@@ -12,6 +12,14 @@ pub async fn info(input: impl Into<InputSource>, raw_size: Option<Size>) -> Resu
     Ok(Description { info: recording.info().clone(), first_frame_apparent_celsius })
 }
 
+/// What a model knows, if a path is a model file's or the name `builtin`.
+#[cfg(feature = "native")]
+pub fn model_info(path: &std::path::Path) -> Result<Option<crate::output::ModelDescription>> {
+    use crate::input::files::{is_model, load_model};
+
+    is_model(path).then(|| load_model(path).map(crate::output::ModelDescription)).transpose()
+}
+
 async fn apparent_celsius(recording: &mut Recording) -> Result<Option<[f64; 2]>> {
     let Some(planck) = recording.info().planck else { return Ok(None) };
     let frame = recording.frames(0..1).await?.get(0);

@@ -38,6 +38,8 @@ pub use calibrate::calibrate;
 pub use convert::{convert, stream_counts};
 pub use features::{features, stream_features};
 pub use info::info;
+#[cfg(feature = "native")]
+pub use info::model_info;
 #[cfg(feature = "train")]
 pub use study::{Evaluated, Trained, read_study};
 pub use teach::teach;

@@ -2,7 +2,7 @@
 
 use weldscope_classify::Habits;
 
-use crate::verdict::{Course, Monitored, SUSTAINED, Span};
+use crate::verdict::{Course, Monitored, SUSTAINED, Span, WeldResult};
 
 /// A new good weld may do this many times as much as the good ones did.
 const LEEWAY: usize = 2;
@@ -27,7 +27,8 @@ pub(super) fn learn(good: &[&Monitored], faulty: &[&Monitored], window: usize) -
     let usual = |measure: &dyn Fn(&Course) -> usize| second_most(courses.iter().map(|course| measure(course)));
     let with_leeway = |frames: usize| frames.max((LEEWAY * frames).min(window / WINDOW_DIVISOR));
     let unusable = usual(&|course| course.unusable.map_or(0, |unusable| unusable.densest));
-    let judgeable = good.iter().chain(faulty).flat_map(|input| &input.welds).filter(|weld| weld.windows >= SUSTAINED);
+    let is_judgeable = |weld: &&WeldResult| weld.windows >= SUSTAINED || weld.band_used.is_some();
+    let judgeable = good.iter().chain(faulty).flat_map(|input| &input.welds).filter(is_judgeable);
     Habits {
         shortest_weld: judgeable.map(|weld| weld.course.span.frames()).min(),
         flicker_frames: with_leeway(usual(&|course| course.flicker.map_or(0, Span::frames))),

@@ -6,5 +6,5 @@ pub mod study;
 mod teaching;
 mod welds;
 
-pub use teaching::{Teaching, Unlike};
+pub use teaching::{Difference, OwnLimit, TeachOptions, Teaching, Unlike};
 pub(crate) use welds::Welds;

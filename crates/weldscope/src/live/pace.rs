@@ -14,6 +14,16 @@ const LEAST_RATE: f64 = 0.9;
 /// computer can hold a pipe up for less.
 const STALL_SECONDS: f64 = 1.0;
 const STALL_FRAMES: f64 = 10.0;
+/// A triggered camera has stopped after this many seconds, or as many frames' time as a stall takes.
+const PAUSE_SECONDS: f64 = 0.2;
+
+/// How long no frame has come for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pause {
+    /// A busy computer could explain it.
+    Short,
+    Long,
+}
 
 /// A moment, and the frames that had been taken by then.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,13 +58,30 @@ impl Pace {
         Self { fps, last_frame: Mark::default(), flow: None }
     }
 
+    fn at_least_ten_frames(&self, seconds: f64) -> f64 {
+        self.fps.map_or(seconds, |fps| (STALL_FRAMES / fps).max(seconds))
+    }
+
+    /// Whether the camera seems to have stopped.
+    pub fn pause(&self, now: Mark) -> Option<Pause> {
+        let silence = now.time.saturating_sub(self.last_frame.time).as_secs_f64();
+        if now.frames > self.last_frame.frames || silence < self.at_least_ten_frames(PAUSE_SECONDS) {
+            return None;
+        }
+        Some(if silence < self.at_least_ten_frames(STALL_SECONDS) { Pause::Short } else { Pause::Long })
+    }
+
+    /// Forgets the rate so far, since a pause between parts loses no frames.
+    pub fn restart(&mut self) {
+        self.flow = None;
+    }
+
     pub fn read(&mut self, now: Mark, stall_seconds: Option<f64>) -> Reading {
         if now.frames > self.last_frame.frames {
             self.last_frame = now;
             return self.rate(now);
         }
-        let usual = self.fps.map_or(STALL_SECONDS, |fps| (STALL_FRAMES / fps).max(STALL_SECONDS));
-        let seconds = stall_seconds.unwrap_or(usual);
+        let seconds = stall_seconds.unwrap_or(self.at_least_ten_frames(STALL_SECONDS));
         if now.time.saturating_sub(self.last_frame.time).as_secs_f64() < seconds {
             return Reading::Unchanged;
         }

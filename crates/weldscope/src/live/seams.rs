@@ -52,8 +52,11 @@ impl<'a> Seams<'a> {
 
     /// Takes a weld that has ended, and gives it back unless its pass must wait.
     pub fn end_weld(&mut self, number: usize, mut result: WeldResult) -> Option<Ended> {
-        let (frames, is_full_length) =
-            (result.course.span.frames(), result.course.is_full_length(self.judge.model.card()));
+        let (frames, card) = (result.course.span.frames(), self.judge.model.card());
+        let is_full_length = match card.reference().and_then(|reference| reference.positions[0].least_frames) {
+            Some(least) => frames >= least,
+            None => result.course.is_full_length(card),
+        };
         self.count.add_weld(result.start_frame, result.end_frame);
         if result.verdict == Verdict::Pass {
             result.withhold(self.doubt_from_earlier(number, &result, is_full_length).as_slice());
@@ -113,6 +116,17 @@ impl<'a> Seams<'a> {
         let (_, result) = self.held.as_ref()?;
         let is_over = frame - result.end_frame >= self.longest_dropout(result.course.span.frames());
         if is_over { self.finish() } else { None }
+    }
+
+    /// The camera has stopped, so whatever comes next is another part.
+    pub fn pause(&mut self) -> Option<Ended> {
+        self.earlier = None;
+        self.finish()
+    }
+
+    /// Takes the welds of a part, which needs no more than counting.
+    pub fn count_welds(&mut self, welds: &[WeldResult]) {
+        welds.iter().for_each(|weld| self.count.add_weld(weld.start_frame, weld.end_frame));
     }
 
     /// Nothing more will come.

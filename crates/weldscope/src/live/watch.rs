@@ -6,7 +6,7 @@ use weldscope_frames::{Encoding, Frame, Frames, Size};
 
 use super::Blindness;
 use super::camera::NoiseWatch;
-use super::pace::{Mark, Pace, Reading};
+use super::pace::{Mark, Pace, Pause, Reading};
 use super::seams::{Ended, Seams};
 use crate::advice::Advice;
 use crate::error::{Error, Result};
@@ -14,7 +14,9 @@ use crate::input::{Input, SourceTag};
 use crate::measure::{FrameChecker, Measured};
 use crate::setup::check_positive;
 use crate::verdict::applicability::{misleading_range, other_rig};
-use crate::verdict::{AlarmKind, Judge, Monitor, Notice, Reason, Reasons, Totals, Verdict, WeldResult, WhyUnjudged};
+use crate::verdict::{
+    AlarmKind, Judge, Monitor, Notice, PartResult, Reason, Reasons, Totals, Verdict, WeldResult, WhyUnjudged,
+};
 
 /// This many unjudged windows in a row raise an alarm, and this many judged ones clear it. One stray moment can
 /// spoil two, since windows overlap by half.
@@ -86,7 +88,7 @@ pub struct Watch<'a> {
     doubt: Option<Reason>,
     /// The zone's highest peak since the last weld.
     hottest: Option<f64>,
-    has_zone: bool,
+    is_lit: bool,
     in_a_row: WindowsInARow,
     /// The alarms in force, but for those of defects.
     blind: BTreeSet<AlarmKind>,
@@ -131,7 +133,7 @@ impl<'a> Watch<'a> {
             monitor: Monitor::new(judge, true),
             doubt: None,
             hottest: None,
-            has_zone: false,
+            is_lit: false,
             in_a_row: WindowsInARow { were_judged: true, count: 0 },
             blind: BTreeSet::new(),
             totals: Totals::default(),
@@ -159,10 +161,19 @@ impl<'a> Watch<'a> {
         Ok(std::mem::take(&mut self.notices))
     }
 
-    /// Takes the time since the stream began, and raises or clears the `stalled` and `slow` alarms. Call it after each
-    /// [`Self::push`], and a few times a second between them.
+    /// Takes the time since the stream began, and raises or clears the `stalled` and `slow` alarms. Under a taught
+    /// model it also ends a part after which the camera has stopped. Call it after each [`Self::push`], and a few times
+    /// a second between them.
     pub fn tick(&mut self, elapsed: Duration) -> Vec<Notice> {
-        match self.pace.read(Mark { time: elapsed, frames: self.totals.frames }, self.stall_seconds) {
+        let now = Mark { time: elapsed, frames: self.totals.frames };
+        if let Some(notices) = self.pace.pause(now).and_then(|pause| self.monitor.pause(pause == Pause::Long)) {
+            self.is_lit = false;
+            self.pass_on(notices);
+            let held = self.seams.pause();
+            self.announce(held);
+            self.pace.restart();
+        }
+        match self.pace.read(now, self.stall_seconds) {
             Reading::Unchanged => {}
             Reading::AtFullRate => self.clear(AlarmKind::Slow),
             Reading::Blind(blindness) => self.raise(blindness),
@@ -199,9 +210,9 @@ impl<'a> Watch<'a> {
 
     /// Ends the weld that is under way. It cannot pass if the stream was broken off with the laser on.
     pub fn finish_as(&mut self, ending: Ending) -> Vec<Notice> {
-        if self.has_zone && !self.is_welding() {
+        if self.is_lit && !self.is_welding() {
             self.raise_alarm(AlarmKind::Unjudged, Reason::StreamEnded.to_string());
-        } else if self.has_zone && ending != (Ending::EndOfInput { bytes_left_over: 0 }) {
+        } else if self.is_lit && ending != (Ending::EndOfInput { bytes_left_over: 0 }) {
             self.doubt.get_or_insert(Reason::StreamEnded);
         }
         let notices = self.monitor.finish();
@@ -226,12 +237,12 @@ impl<'a> Watch<'a> {
     fn reasons(&self, ending: Ending) -> Reasons {
         let mut reasons = Vec::new();
         if self.totals.welds == 0 {
-            reasons.push(Reason::NoWeld { window: self.judge.model.card().window });
+            reasons.push(Reason::NoWeld { window: self.judge.least_weld() });
         } else {
             reasons.extend(self.seams.doubts());
             reasons.extend(self.first_unjudged.clone());
         }
-        if self.monitor.has_spell() || self.seams.is_holding() {
+        if self.monitor.is_busy() || self.seams.is_holding() {
             reasons.push(Reason::StreamEnded);
         }
         if !matches!(ending, Ending::EndOfInput { bytes_left_over: 0 } | Ending::Interrupted) {
@@ -276,11 +287,9 @@ impl<'a> Watch<'a> {
         let index = self.totals.frames;
         self.totals.frames += 1;
         let is_damaged = features.condition.is_damaged();
-        // A damaged frame does not show that the laser is off.
-        if !is_damaged {
-            self.has_zone = features.has_zone();
-        }
-        if self.has_zone && !is_damaged {
+        let notices = self.monitor.push(features)?;
+        self.is_lit = self.monitor.is_lit();
+        if self.is_lit && !is_damaged {
             self.hottest = Some(self.hottest.map_or(features.zone_peak, |peak| peak.max(features.zone_peak)));
             let of_camera = self.blind().find(|&kind| kind != AlarmKind::Unjudged);
             // Before the first frame there was no weld to miss.
@@ -295,14 +304,13 @@ impl<'a> Watch<'a> {
         } else {
             self.clear(AlarmKind::Frozen);
         }
-        let notices = self.monitor.push(features)?;
         self.pass_on(notices);
-        if !self.monitor.has_spell() {
+        if !self.monitor.is_busy() {
             let held = self.seams.stay_dark(index);
             self.announce(held);
         }
 
-        if self.noise.push(index, frame, self.has_zone) {
+        if self.noise.push(index, frame, self.is_lit || features.has_zone()) {
             self.monitor.on_rig = !self.noise.plan().raised_for_noise();
             if self.monitor.on_rig { self.clear(AlarmKind::Noisy) } else { self.raise(Blindness::Noisy) }
         }
@@ -334,16 +342,18 @@ impl<'a> Watch<'a> {
                     let ended = self.seams.end_weld(weld, result);
                     self.announce(ended);
                 }
+                Notice::PartEnd { part, result } => self.end_part(part, result),
                 Notice::Flash { frame } => {
                     let held = self.seams.end_flash(frame);
                     self.announce(held);
-                    self.hottest = None;
-                    self.doubt = None;
                     self.totals.flashes += 1;
                     self.tell(notice);
                 }
                 other => self.tell(other),
             }
+        }
+        if !self.monitor.is_busy() {
+            (self.hottest, self.doubt) = (None, None);
         }
     }
 
@@ -369,22 +379,37 @@ impl<'a> Watch<'a> {
         result
     }
 
+    /// A doubt about the camera holds for every part that was open when it arose.
+    fn end_part(&mut self, part: usize, mut result: PartResult) {
+        if result.verdict != Verdict::Fail {
+            result.withhold(self.doubt.as_slice());
+        }
+        self.seams.count_welds(&result.welds);
+        self.count_verdict(result.verdict, &result.reasons, result.welds.len());
+        self.tell(Notice::PartEnd { part, result });
+    }
+
     /// Tells a weld's final verdict.
     fn announce(&mut self, ended: Option<Ended>) {
         let Some(Ended { number, result }) = ended else { return };
-        if let Some(reason) = result.reasons.0.first() {
+        self.count_verdict(result.verdict, &result.reasons, 1);
+        self.tell(Notice::WeldEnd { weld: number, result });
+    }
+
+    fn count_verdict(&mut self, verdict: Verdict, reasons: &Reasons, welds: usize) {
+        if let Some(reason) = reasons.0.first() {
             self.first_unjudged.get_or_insert_with(|| reason.clone());
-            self.raise_alarm(AlarmKind::Unjudged, result.reasons.to_string());
+            self.raise_alarm(AlarmKind::Unjudged, reasons.to_string());
         } else {
             self.clear(AlarmKind::Unjudged);
         }
-        self.totals.welds += 1;
-        match result.verdict {
+        self.totals.welds += welds;
+        self.totals.parts += 1;
+        match verdict {
             Verdict::Pass => self.totals.passed += 1,
             Verdict::None => self.totals.unjudged += 1,
             Verdict::Fail => self.totals.failed += 1,
         }
-        self.tell(Notice::WeldEnd { weld: number, result });
     }
 
     fn tell(&mut self, notice: Notice) {
@@ -402,7 +427,7 @@ impl<'a> Watch<'a> {
 
     fn raise_alarm(&mut self, kind: AlarmKind, message: String) {
         // After the last zone, a gap in the stream hides nothing of this weld.
-        if self.has_zone && kind != AlarmKind::Unjudged {
+        if self.is_lit && kind != AlarmKind::Unjudged {
             self.doubt.get_or_insert_with(|| Reason::AlarmWhileWelding { kind, message: message.clone() });
         }
         if self.blind.insert(kind) {

@@ -4,9 +4,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use weldscope_detect::Features;
 
+use super::findings::in_telling_order;
 use super::view::unjudged;
 use super::{Overlay, Picture};
-use crate::verdict::{Analysis, Status, WeldResult};
+use crate::verdict::{Analysis, Status, Stretch, WeldResult};
 
 /// Three noisy pictures of this size still leave a report under 2 MB.
 const KEY_FRAME_SIDE: usize = 640;
@@ -32,8 +33,9 @@ impl KeyFrame {
 pub(crate) fn telling_frames(analysis: &Analysis) -> Vec<(usize, String)> {
     let Analysis { features, windows, summary, .. } = analysis;
     let stretches = || summary.welds.iter().flat_map(WeldResult::faults);
-    let worst =
-        stretches().max_by(|a, b| a.peak_probability.unwrap_or(0.0).total_cmp(&b.peak_probability.unwrap_or(0.0)));
+    let by_probability =
+        |a: &&Stretch, b: &&Stretch| a.peak_probability.unwrap_or(0.0).total_cmp(&b.peak_probability.unwrap_or(0.0));
+    let worst = in_telling_order(stretches()).into_iter().rev().max_by(by_probability);
     let fault = worst.map(|at| (at.start_frame.midpoint(at.end_frame), format!("Flagged: {}", at.what())));
     let unjudged = unjudged(windows).find(|stretch| stretch.status != Status::OtherRig);
     let doubt = unjudged.map(|at| (at.start_frame.midpoint(at.end_frame), "Not judged"));

@@ -1,21 +1,16 @@
 //! A weld's measurements, in words.
 
+use weldscope_classify::digits;
+
 use crate::measure::{PoolSummary, Spread, TrackSummary};
 use crate::verdict::Summary;
 use crate::words::counted;
 
-/// To three digits, or as a whole number.
-fn short(value: impl Into<f64>) -> String {
-    let value = value.into();
-    let decimals = if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) };
-    format!("{value:.*}", decimals as usize)
-}
-
 fn with_spread(Spread { median, low, high }: Spread, unit: &str) -> String {
     if low == high {
-        return format!("{} {unit}", short(median));
+        return format!("{} {unit}", digits(median));
     }
-    format!("{} {unit} ({} to {})", short(median), short(low), short(high))
+    format!("{} {unit} ({} to {})", digits(median), digits(low), digits(high))
 }
 
 /// Lines of a label and a text. Each figure is a median, with the span of nine frames in ten in brackets.
@@ -41,7 +36,7 @@ fn of_pool(pool: &PoolSummary, value_unit: &str) -> Vec<(&'static str, String)> 
         ),
     ];
     if let Some((evenness, cooling)) = pool.seam_evenness.zip(pool.seam_cooling) {
-        let cooling = short(100.0 * cooling.median);
+        let cooling = digits(100.0 * cooling.median);
         lines.push(("Seam", format!("evenness {:.2}, fading by {cooling}% a {unit}", evenness.median)));
     }
     lines
@@ -52,7 +47,7 @@ fn of_tracks(tracks: &TrackSummary) -> String {
     let rate = tracks
         .ejection_rate
         .map_or(String::new(), |rate| format!(", {rate:.2} ejected a {}", if time == "s" { "second" } else { time }));
-    let [speed, diameter] = [tracks.median_speed, tracks.median_diameter].map(|median| short(median.unwrap_or(0.0)));
+    let [speed, diameter] = [tracks.median_speed, tracks.median_diameter].map(|median| digits(median.unwrap_or(0.0)));
     format!(
         "{}{rate}, at a median of {speed} {length}/{time} and {diameter} {length} across",
         counted(tracks.count, "drop")

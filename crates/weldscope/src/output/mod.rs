@@ -9,6 +9,7 @@ mod calibration_picture;
 pub(crate) mod checkpoints;
 #[cfg(feature = "native")]
 mod clips;
+mod findings;
 #[cfg(feature = "native")]
 mod folder_lock;
 mod info;
@@ -20,6 +21,7 @@ pub(crate) mod key_frames;
 #[cfg(feature = "native")]
 mod listing;
 mod measurements;
+mod model_description;
 #[cfg(feature = "native")]
 pub(crate) mod out_folder;
 #[cfg(feature = "native")]
@@ -50,12 +52,14 @@ pub use interruption::abandon_unfinished;
 #[cfg(feature = "native")]
 pub use json_lines::json_lines;
 pub use key_frames::KeyFrame;
+pub use model_description::ModelDescription;
 #[cfg(feature = "native")]
 pub use out_folder::{MovedAside, Unlisted};
 #[cfg(feature = "native")]
 pub use pending::{check_file, check_folder, save_model};
 pub use picture::{Overlay, Picture};
 pub use results::{Results, UsedSetup};
+pub(crate) use run::today;
 pub use run::{Given, GivenBy, Run};
 pub use sentences::{features_notes, in_files};
 #[cfg(feature = "train")]

@@ -75,6 +75,11 @@ fn scale_from(scale: f64, judge: &Judge, options: &Options) -> GivenBy {
     }
 }
 
+/// In UTC, as `2027-01-31`.
+pub(crate) fn today() -> Option<String> {
+    Some(now()?.split_once('T')?.0.into())
+}
+
 pub(super) fn now() -> Option<String> {
     #[cfg(feature = "native")]
     return Some(format!("{:.3}", jiff::Timestamp::now()));

@@ -1,4 +1,4 @@
-//! Reasons, findings and notes, each in words that an engineer can act on.
+//! Reasons and notes, each in words that an engineer can act on.
 //!
 //! Those that can hold advice have a `worded`, which takes a front's words for it. They display as in a saved file.
 
@@ -11,11 +11,8 @@ use crate::advice::{Advice, Wording};
 use crate::input::{Gap, Input, Misfit, Misfits};
 use crate::live::Blindness;
 use crate::progress::Warning;
-use crate::verdict::{Explanation, Finding, Note, Reason, Reasons, SUSTAINED, Stretch, WeldEnd, WhyUnjudged};
+use crate::verdict::{Explanation, Note, Reason, Reasons, SUSTAINED, WeldEnd, WhyUnjudged};
 use crate::words::{counted, spoken};
-
-/// A finding names this many faults, and counts the rest.
-const LISTED_FAULTS: usize = 3;
 
 /// The [`Wording`] of saved results. They are the same whichever front wrote them, and name the command's options.
 pub fn in_files(advice: Advice) -> String {
@@ -197,6 +194,20 @@ impl Reason {
                 };
                 format!("The recording {verb} with the laser on, so the weld's {part} may be unseen. {length}")
             }
+            Self::Unaligned => {
+                "The recording starts with the laser on, so the weld cannot be lined up with the taught ones. Start it \
+                 before the laser."
+                    .into()
+            }
+            Self::PartCutShort { found, expected } => format!(
+                "The recording holds {found} of the part's {expected} welds, and starts or ends too near them to show \
+                 whether the others were made."
+            ),
+            Self::EarlierSpatter => "It has too much spatter, but that may all come from the weld before.".into(),
+            Self::LacksColumn(column) => format!(
+                "The features have no {column}, which the model watches. Give the recording itself, or make them again \
+                 with the model."
+            ),
             Self::Borderline { sign, frames: [first, last] } => format!(
                 "The result is borderline: inspect this weld. The model finds signs of {sign} in frames {first} to \
                  {last}, too weak or too short to fail it."
@@ -227,38 +238,6 @@ impl Reasons {
 impl Display for Reasons {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&self.worded(in_files))
-    }
-}
-
-impl Display for Finding {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Faults(faults) => {
-                let mut listed: Vec<String> = faults.iter().take(LISTED_FAULTS).map(ToString::to_string).collect();
-                if faults.len() > LISTED_FAULTS {
-                    listed.push(format!("and {} more", faults.len() - LISTED_FAULTS));
-                }
-                write!(f, "The model finds {}.", listed.join(", "))
-            }
-            Self::NoDefect { checked } => {
-                let names = Vec::from_iter(checked.iter().map(|(defect, _)| spoken(defect))).join(" and ");
-                write!(f, "The weld was checked for {names}, and the model finds no sign of that.")?;
-                for (defect, caught_from_mm) in checked {
-                    match caught_from_mm {
-                        Some(mm) => {
-                            write!(f, " On held-out welds it always caught {} of {mm} mm or more.", spoken(defect))?;
-                        }
-                        None => write!(f, " No size of {} is known that it always catches.", spoken(defect))?,
-                    }
-                }
-                f.write_str(" A smaller or briefer fault, or one of another kind, may still be there.")
-            }
-            Self::WithinLimits { taught_welds, frames } => write!(
-                f,
-                "No feature stays outside the limits of the {taught_welds} taught welds for {frames} frames. A fault \
-                 that changes none of them would not show."
-            ),
-        }
     }
 }
 
@@ -356,19 +335,6 @@ pub fn features_notes(input: &Input, wording: Wording) -> Vec<String> {
         notes.push("The thresholds were raised above the sensor's noise.".into());
     }
     notes
-}
-
-impl Stretch {
-    /// The defect or the departure, in words.
-    pub fn what(&self) -> String {
-        self.departure.map_or_else(|| spoken(&self.defect), |departure| departure.to_string())
-    }
-}
-
-impl Display for Stretch {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} in frames {} to {}", self.what(), self.start_frame, self.end_frame)
-    }
 }
 
 impl Display for WhyUnjudged {

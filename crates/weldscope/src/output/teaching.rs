@@ -1,72 +1,93 @@
-//! What a user is told of a taught model.
+//! What a user is told of a teaching, and its files.
 
 use std::fmt;
 
-use weldscope_classify::Feature;
-
+use super::findings::listed;
 use super::labelled;
+use super::model_description::taught_lines;
 use crate::advice::{Advice, Wording};
-use crate::learn::{Teaching, Unlike};
-use crate::verdict::{SUSTAINED, SUSTAINED_IF_SURE};
-use crate::words::spoken;
+use crate::learn::{Difference, Teaching, Unlike};
+use crate::verdict::{Finding, Summary, Verdict};
+use crate::words::counted;
 
-/// The rate above which so few failures would be seen less than one time in twenty.
-fn highest_likely_rate(failures: usize, welds: usize) -> f64 {
-    let chance_of_so_few = |rate: f64| {
-        let terms = (0..=failures).scan(welds as f64 * (1.0 - rate).ln(), |log, k| {
-            let term = log.exp();
-            *log += ((welds - k) as f64 / (k + 1) as f64 * rate / (1.0 - rate)).ln();
-            Some(term)
-        });
-        terms.sum::<f64>()
-    };
-    let rates = (1..1000).map(|permille| f64::from(permille) / 1000.0);
-    rates.take_while(|&rate| chance_of_so_few(rate) >= 0.05).last().unwrap_or(0.0)
+/// This many inputs are named in one line, and this many such lines are told.
+const MOST_NAMED: usize = 10;
+/// A higher sensitivity than this is not worth suggesting.
+const MOST_SUGGESTED: f64 = 4.0;
+
+impl fmt::Display for Unlike {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (named, more) = self.names.split_at(self.names.len().min(MOST_NAMED));
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        let why = match &self.difference {
+            Difference::Level(departure) => departure.to_string(),
+            Difference::Welds { found, usual } => format!("{}, not {usual}", counted(*found, "weld")),
+            Difference::Fails(Finding::Faults(faults)) if !faults.is_empty() => listed(faults),
+            Difference::Fails(_) => "the others alone do not keep your limits".into(),
+        };
+        let verb = if self.names.len() > 1 { "are" } else { "is" };
+        write!(
+            f,
+            "{}{more} {verb} unlike the rest: {}. ",
+            named.join(", "),
+            why.replace("than taught", "than in the others")
+        )?;
+        f.write_str(match (self.is_taught, self.names.len() > 1) {
+            (false, false) => "It was left out",
+            (false, true) => "They were left out",
+            (true, false) => "It widens the limits, so teach again without it unless you are sure of it",
+            (true, true) => {
+                "They widen the limits. If they come from another camera or process, teach a model for each"
+            }
+        })
+    }
 }
 
 impl Teaching {
-    /// Writes the model file.
-    #[cfg(feature = "native")]
-    pub fn save(&self, path: impl AsRef<std::path::Path>) -> crate::error::Result<()> {
-        super::pending::PendingFile::new(path.as_ref(), &self.inputs)?.finish_with(&self.model.to_bytes()?)
+    /// Whether every known-bad input fails.
+    pub fn catches_known_bad(&self) -> bool {
+        self.known_bad.iter().all(|summary| summary.verdict == Verdict::Fail)
+    }
+
+    fn of_known_bad(&self, summary: &Summary, wording: Wording) -> String {
+        let (name, explanation) = (&summary.input.name, summary.explanation.worded(wording));
+        match summary.verdict {
+            Verdict::Fail => format!("{name} fails. {explanation}"),
+            Verdict::None => format!("{name} gets NO VERDICT. {explanation}"),
+            Verdict::Pass => {
+                let nearest = summary.welds.iter().filter_map(|weld| weld.band_used.zip(weld.nearest));
+                let Some((share, departure)) = nearest.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                    return format!("{name} PASSES");
+                };
+                let needed =
+                    self.model.card().reference().map_or(1.0, |reference| reference.sensitivity) / f64::from(share);
+                let advice = if needed < MOST_SUGGESTED && departure.own_limit.is_none() {
+                    wording(Advice::RaiseSensitivity((10.0 * needed) as u32 + 1))
+                } else {
+                    "No sensitivity tells it from the good welds".into()
+                };
+                format!(
+                    "{name} PASSES. The nearest that it comes is {departure}, {:.0}% of the way to the edge. {advice}",
+                    (100.0 * share).floor()
+                )
+            }
+        }
     }
 
     /// What a user needs to know of the model, as lines of a label and a text.
     pub fn lines(&self, wording: Wording) -> Vec<(&'static str, String)> {
-        let card = self.model.card();
-        let (failures, welds) =
-            (card.envelope.as_ref().map_or(0, |envelope| envelope.left_out_failures), card.training_welds);
-        let mut lines = vec![("Taught", format!("from {welds} welds, in windows of {} frames", card.window))];
-        for limit in card.envelope.iter().flat_map(|envelope| &envelope.limits) {
-            let digits = if limit.range[1].abs() < 200.0 { 2 } else { 0 };
-            let least =
-                if matches!(limit.feature, Feature::SpatterArea | Feature::SpatterCount) { 0.0 } else { f64::MIN };
-            let (name, typical, [lo, hi]) =
-                (spoken(limit.feature.name()), limit.typical, limit.range.map(|end| end.max(least)));
-            lines.push(("Limits", format!("{name}: {lo:.digits$} to {hi:.digits$}, typically {typical:.digits$}")));
+        let mut lines = taught_lines(self.model.card(), wording);
+        let (left_out, taught): (Vec<_>, Vec<_>) = self.unlike.iter().partition(|unlike| !unlike.is_taught);
+        lines.extend(left_out.iter().chain(taught.iter().take(MOST_NAMED)).map(|unlike| ("Check", unlike.to_string())));
+        if taught.len() > MOST_NAMED {
+            lines.push(("Check", format!("{} more are unlike the rest", taught.len() - MOST_NAMED)));
         }
-        let [sure, usual] = [SUSTAINED_IF_SURE, SUSTAINED].map(|windows| card.frames_of(windows));
-        lines.push((
-            "Alarm delay",
-            match card.rig.fps {
-                Some(fps) => {
-                    let [sure, usual] = [sure, usual].map(|frames| 1000.0 * frames as f64 / fps);
-                    format!("{usual:.0} ms at {fps:.0} frames/s, or {sure:.0} ms far outside the limits")
-                }
-                None => format!("{usual} frames, or {sure} far outside the limits. {}", wording(Advice::GiveFrameRate)),
-            },
-        ));
-        lines.push(("False alarms", format!(
-            "{failures} of the {welds} welds failed when left out in turn. Expect about {:.0}% of good welds to fail, and at 95% confidence under {:.0}%",
-            100.0 * (failures as f64 + 0.5) / (welds + 1) as f64,
-            (100.0 * highest_likely_rate(failures, welds)).ceil()
-        )));
-        let unlike = self.unlike.iter().map(|Unlike { name, departure }| {
-let why = departure.to_string().replace("than taught", "than in the others");
-            format!("{name} is unlike the rest: {why}. It widens the limits, so teach again without it unless you are sure of it")
-        });
-        let incomplete = self.incomplete.iter().map(|(name, why)| format!("{name}: {why}"));
-        lines.extend(unlike.chain(incomplete).map(|text| ("Check", text)));
+        lines.extend(self.incomplete.iter().map(|(name, why)| ("Check", format!("{name}: {why}"))));
+        if !self.known_bad.is_empty() {
+            let failed = self.known_bad.iter().filter(|summary| summary.verdict == Verdict::Fail).count();
+            lines.push(("Known bad", format!("{failed} of {} fail", self.known_bad.len())));
+            lines.extend(self.known_bad.iter().map(|summary| ("Known bad", self.of_known_bad(summary, wording))));
+        }
         lines
     }
 }
@@ -77,10 +98,48 @@ impl fmt::Display for Teaching {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_bound_on_false_alarms_is_clopper_and_pearsons() {
-        assert_eq!([0, 1].map(|failures| super::highest_likely_rate(failures, 10)), [0.258, 0.394]);
+#[cfg(feature = "native")]
+mod saving {
+    use std::collections::BTreeSet;
+    use std::fs;
+    use std::path::Path;
+
+    use crate::error::{About, Error, Result};
+    use crate::learn::Teaching;
+    use crate::output::pending::PendingFile;
+    use crate::output::{FEATURES_HEADER, Results, check_folder, features_rows, setup_toml};
+
+    impl Teaching {
+        /// Writes the model file.
+        pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+            PendingFile::new(path.as_ref(), &self.inputs)?.finish_with(&self.model.to_bytes()?)
+        }
+
+        /// Refuses a folder that [`Self::save_features`] would, so that this is known before the work.
+        pub fn check_features_folder(folder: &Path) -> Result<()> {
+            if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+                let cause = "the features need a new or empty folder, so that they are never mixed with others";
+                return Err(Error::invalid(cause)).about(folder.display());
+            }
+            check_folder(folder)
+        }
+
+        /// Writes each good input's features, and their setup, into a new or empty folder. That can be taught again.
+        pub fn save_features(&self, folder: impl AsRef<Path>) -> Result<()> {
+            Self::check_features_folder(folder.as_ref())?;
+            let write = |name: &str, bytes: &[u8]| {
+                PendingFile::new(&folder.as_ref().join(name), &self.inputs)?.finish_with(bytes)
+            };
+            write(Results::SETUP_FILE, setup_toml(&self.model.card().rig.settings, None).as_bytes())?;
+            let mut taken = BTreeSet::new();
+            for (input, features) in &self.features {
+                let stem = input.name.replace(['/', '\\'], "-");
+                let mut names =
+                    (1..).map(|count| if count == 1 { format!("{stem}.csv") } else { format!("{stem}-{count}.csv") });
+                let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+                write(&name, &[FEATURES_HEADER, &features_rows(0, features, input.origin.as_ref())].concat())?;
+            }
+            Ok(())
+        }
     }
 }

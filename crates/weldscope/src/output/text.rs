@@ -40,8 +40,17 @@ impl fmt::Display for Summary {
         let per_frame = self.spatters as f64 / self.frames as f64;
         line("Input", &format!("{}{size}{rate}, {per_frame:.1} spatters a frame", counted(self.frames, "frame")))?;
         for (index, weld) in self.welds.iter().enumerate() {
-            let judged = format!("{} of {} judged", weld.judged_windows, counted(weld.windows, "window"));
-            let label = if self.welds.len() > 1 { format!("Weld {}", index + 1) } else { "Weld".into() };
+            let judged = match weld.band_used {
+                Some(share) if share <= 1.0 && weld.verdict == Verdict::Fail => {
+                    "within its bands while it burns".into()
+                }
+                Some(share) => format!("{:.0}% of its band used", (100.0 * share).floor()),
+                None if weld.position.is_some() => "extra".into(),
+                None => format!("{} of {} judged", weld.judged_windows, counted(weld.windows, "window")),
+            };
+            let number = weld.position.unwrap_or(index + 1);
+            let label =
+                if self.welds.len() > 1 || weld.position.is_some() { format!("Weld {number}") } else { "Weld".into() };
             let outcome = if self.is_only_measured() { String::new() } else { format!(", {judged}: {}", weld.verdict) };
             line(&label, &format!("frames {} to {}{outcome}", weld.start_frame, weld.end_frame))?;
         }

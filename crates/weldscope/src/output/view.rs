@@ -6,8 +6,9 @@ use serde::Serialize;
 use weldscope_classify::{Departure, OutOfRange};
 use weldscope_detect::{Features, Pool};
 
+use super::findings::in_telling_order;
 use super::tracks::TrackView;
-use crate::verdict::{Analysis, Status, Summary, Window};
+use crate::verdict::{Analysis, DrawnBand, Status, Stretch, Summary, Verdict, WeldResult, Window};
 
 /// More than a timeline has pixels for.
 const MOST_POINTS: usize = 2000;
@@ -41,6 +42,13 @@ impl<'a> WindowView<'a> {
     }
 }
 
+#[derive(Clone, Debug, Serialize)]
+struct FaultView<'a> {
+    #[serde(flatten)]
+    stretch: &'a Stretch,
+    what: String,
+}
+
 /// An analysis, cut down to what can be drawn.
 #[derive(Clone, Debug, Serialize)]
 pub struct View<'a> {
@@ -52,8 +60,9 @@ pub struct View<'a> {
     frames_per_point: usize,
     /// Each feature's means, with none where there was nothing to measure.
     series: BTreeMap<&'static str, Vec<Option<f32>>>,
-    /// Under a taught model, each window's mean of each limited feature.
-    window_means: Vec<Vec<Option<f32>>>,
+    /// What fails the input, the most telling first.
+    faults: Vec<FaultView<'a>>,
+    bands: &'a [DrawnBand],
     tracks: Option<TrackView>,
 }
 
@@ -77,21 +86,15 @@ impl<'a> View<'a> {
         let of_pool =
             of_pool.map(|(column, name)| (name, thinned(&|frame| Some(frame.pool?.to_array()[column].into()))));
         let series = of_paper.chain(of_pool);
-        let window_means = summary.model.envelope.iter().flat_map(|envelope| &envelope.limits).map(|limit| {
-            let mean = |window: &Window| match window.status {
-                Status::Ok => {
-                    Some(limit.feature.measured_mean(&features[window.start_frame..=window.end_frame])? as f32)
-                }
-                _ => None,
-            };
-            windows.iter().map(mean).collect()
-        });
+        let missing = summary.parts.iter().filter(|part| part.verdict == Verdict::Fail).flat_map(|part| &part.missing);
+        let faults = in_telling_order(missing.chain(summary.welds.iter().flat_map(WeldResult::faults)));
         Self {
             summary,
             windows: windows.iter().map(WindowView::new).collect(),
             only_measured: summary.is_only_measured(),
             unjudged: if summary.is_only_measured() { Vec::new() } else { unjudged(windows).collect() },
-            window_means: window_means.collect(),
+            faults: faults.into_iter().map(|stretch| FaultView { stretch, what: stretch.what() }).collect(),
+            bands: &analysis.bands,
             tracks: TrackView::new(analysis),
             frames_per_point,
             series: series.collect(),

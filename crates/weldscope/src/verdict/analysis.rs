@@ -1,13 +1,14 @@
 //! The verdict on a whole input.
 
-use weldscope_classify::Defect;
+use weldscope_classify::{Defect, Measure};
 use weldscope_detect::{Condition, Features, Track};
 
 use super::applicability::{misleading_range, other_rig, stretched_when_learnt};
 use super::count::Count;
+use super::taught::{drawn_bands, lacking_column};
 use super::{
-    Explanation, Finding, Judge, ModelSummary, Monitored, Note, Reason, Reasons, Rule, SUSTAINED, Summary, Verdict,
-    WeldResult, Window,
+    DrawnBand, Explanation, Finding, Judge, ModelSummary, Monitored, Note, PartResult, Reason, Reasons, Rule, Summary,
+    Verdict, WeldResult, Window,
 };
 use crate::error::Result;
 use crate::input::Input;
@@ -20,6 +21,8 @@ pub struct Analysis {
     pub features: Vec<Features>,
     /// Every weld's windows.
     pub windows: Vec<Window>,
+    /// Under a taught model, the welds inside their bands.
+    pub bands: Vec<DrawnBand>,
     /// Every spatter's flight, once [`Self::with_tracks`] has given them.
     pub tracks: Vec<Track>,
     /// The verdict and how it came about.
@@ -31,8 +34,11 @@ impl Analysis {
     pub fn new(input: Input, features: Vec<Features>, judge: &Judge) -> Result<Self> {
         // A bar rules out both verdicts, and a doubt only a pass.
         let mut bars = other_rig(&input, judge.rig());
+        if let Some(reference) = judge.model.card().reference().filter(|_| bars.is_empty()) {
+            bars.extend(lacking_column(reference, &features).map(Reason::LacksColumn));
+        }
         let on_rig = bars.is_empty();
-        let Monitored { windows, mut welds, flashes } = Monitored::new(&features, judge, on_rig)?;
+        let Monitored { windows, mut welds, mut parts, flashes } = Monitored::new(&features, judge, on_rig)?;
         let peaks = features
             .iter()
             .filter(|frame| frame.has_zone() && !frame.zone_peak.is_nan() && !frame.condition.is_damaged());
@@ -47,8 +53,8 @@ impl Analysis {
         if !judge.can_fail() {
             bars.push(Reason::NoSkill);
         }
-        if welds.is_empty() && !input.is_false_colour() {
-            let (frames, window) = (features.len(), judge.model.card().window);
+        if welds.is_empty() && !input.is_false_colour() && (on_rig || judge.model.card().reference().is_none()) {
+            let (frames, window) = (features.len(), judge.least_weld());
             bars =
                 vec![if frames < window { Reason::TooFewFrames { frames, window } } else { Reason::NoWeld { window } }];
         }
@@ -58,18 +64,24 @@ impl Analysis {
         }
         let mut doubts = Vec::new();
         if on_rig && !welds.is_empty() {
-            doubts = doubts_about_input(&input, &welds, &flashes, judge);
-            let of_a_weld = first_doubt_about_a_weld(&welds);
+            doubts = doubts_about_input(&input, &welds, &parts, &flashes, judge);
+            let of_a_weld = match parts.iter().find_map(|part| part.reasons.0.first()) {
+                Some(of_a_part) => Some(of_a_part.clone()),
+                None => first_doubt_about_a_weld(&welds),
+            };
             welds.iter_mut().filter(|weld| weld.verdict == Verdict::Pass).for_each(|weld| weld.withhold(&doubts));
-            doubts.extend(of_a_weld);
+            parts.iter_mut().filter(|part| part.verdict == Verdict::Pass).for_each(|part| part.withhold(&doubts));
+            doubts.extend(of_a_weld.filter(|reason| !doubts.contains(reason)));
         }
         if judge.model_name.is_none() && bars.is_empty() {
             bars.append(&mut doubts);
             bars.push(Reason::NoModelNamed);
         }
         welds.iter_mut().for_each(|weld| weld.withhold(&bars));
+        parts.iter_mut().for_each(|part| part.withhold(&bars));
 
-        let (verdict, explanation) = conclude(&welds, [bars, doubts].concat(), judge);
+        let bands = if on_rig { drawn_bands(judge.model.card(), &features, &welds, &windows) } else { Vec::new() };
+        let (verdict, explanation) = conclude(&welds, &parts, [bars, doubts].concat(), judge);
         let planck = input.detection.as_ref().and_then(|detection| detection.planck);
         let summary = Summary {
             verdict,
@@ -81,10 +93,11 @@ impl Analysis {
             pool: PoolSummary::new(&features, track_units(&input)),
             tracks: None,
             welds,
+            parts,
             input,
             model: ModelSummary::new(judge)?,
         };
-        Ok(Self { features, windows, tracks: Vec::new(), summary })
+        Ok(Self { features, windows, bands, tracks: Vec::new(), summary })
     }
 
     /// Adds the tracks of the same recording, unless its camera is too slow for them to mean anything.
@@ -108,12 +121,20 @@ fn track_units(input: &Input) -> TrackUnits {
     TrackUnits { mm_per_pixel: input.detection.as_ref().and_then(|detection| detection.mm_per_pixel), fps: input.fps }
 }
 
-fn doubts_about_input(input: &Input, welds: &[WeldResult], flashes: &[usize], judge: &Judge) -> Vec<Reason> {
+fn doubts_about_input(
+    input: &Input,
+    welds: &[WeldResult],
+    parts: &[PartResult],
+    flashes: &[usize],
+    judge: &Judge,
+) -> Vec<Reason> {
     let mut count = Count::default();
     welds.iter().for_each(|weld| count.add_weld(weld.start_frame, weld.end_frame));
     flashes.iter().for_each(|&frame| count.add_flash(frame));
     let mut doubts = Vec::from_iter(input.incomplete.clone().map(Reason::Incomplete));
-    doubts.extend(count.doubts(Some(judge.welds.unwrap_or(1)), judge));
+    // A part that has too few or too many welds says so itself.
+    let is_counted = parts.iter().any(|part| part.welds.len() != judge.welds_in_part());
+    doubts.extend(count.doubts((!is_counted).then(|| judge.welds.unwrap_or(judge.welds_in_part())), judge));
     doubts
 }
 
@@ -123,22 +144,31 @@ fn first_doubt_about_a_weld(welds: &[WeldResult]) -> Option<Reason> {
     Some(if welds.len() > 1 { Reason::OfWeld { number, reason: Box::new(reason) } } else { reason })
 }
 
-fn conclude(welds: &[WeldResult], reasons: Vec<Reason>, judge: &Judge) -> (Verdict, Explanation) {
-    if welds.iter().any(|weld| weld.verdict == Verdict::Fail) {
-        let faults = welds.iter().flat_map(WeldResult::faults).cloned().collect();
-        (Verdict::Fail, Explanation::Finding { finding: Finding::Faults(faults) })
+fn conclude(welds: &[WeldResult], parts: &[PartResult], reasons: Vec<Reason>, judge: &Judge) -> (Verdict, Explanation) {
+    let failed_parts = parts.iter().filter(|part| part.verdict == Verdict::Fail);
+    if failed_parts.clone().next().is_some() || welds.iter().any(|weld| weld.verdict == Verdict::Fail) {
+        let faults = failed_parts.flat_map(|part| &part.missing).chain(welds.iter().flat_map(WeldResult::faults));
+        (Verdict::Fail, Explanation::Finding { finding: Finding::Faults(faults.cloned().collect()) })
     } else if reasons.is_empty() {
-        (Verdict::Pass, Explanation::Finding { finding: what_was_checked(judge) })
+        (Verdict::Pass, Explanation::Finding { finding: what_was_checked(welds, judge) })
     } else {
         (Verdict::None, Explanation::Reasons(Reasons(reasons)))
     }
 }
 
-fn what_was_checked(judge: &Judge) -> Finding {
+fn what_was_checked(welds: &[WeldResult], judge: &Judge) -> Finding {
     let card = judge.model.card();
-    let frames = card.frames_of(SUSTAINED);
-    if judge.is_taught() {
-        return Finding::WithinLimits { taught_welds: card.training_welds, frames };
+    if let Some(envelope) = &card.envelope {
+        let is_watched = |measure: &Measure| match &envelope.reference {
+            Some(reference) => reference.watches(*measure),
+            None => envelope.limits.iter().any(|limit| limit.feature == *measure),
+        };
+        return Finding::WithinLimits {
+            taught_welds: card.training_welds,
+            welds_in_part: judge.welds_in_part(),
+            band_used: welds.iter().filter_map(|weld| weld.band_used).reduce(f32::max),
+            lacks: Measure::ALL.into_iter().filter(|measure| !is_watched(measure)).collect(),
+        };
     }
     let checked = |(rule, trained): (&Rule, &Defect)| {
         // The size was measured at the model's own threshold, and so says nothing of a higher one.

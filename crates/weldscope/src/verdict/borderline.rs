@@ -45,9 +45,5 @@ impl Signs {
                 note(spoken(&rule.defect.name), &self.recent[self.recent.len().saturating_sub(count)]);
             }
         }
-        // Good welds stray just past a taught limit now and then, but seldom twice as far.
-        if let Some(departure) = window.departures.iter().find(|departure| departure.far) {
-            note(departure.to_string(), window);
-        }
     }
 }

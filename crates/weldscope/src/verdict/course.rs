@@ -94,24 +94,25 @@ impl Course {
 
     /// How the weld did what the model's good welds did not, or was not seen whole.
     pub fn doubt_about_weld(&self, card: &Card) -> Option<Reason> {
-        let Habits { flicker_frames, dropout_frames, dropout_share, shortest_weld, .. } = card.habits;
+        self.doubt_about_gaps(card).or_else(|| {
+            let end = self.unseen_end(card).filter(|_| !self.is_full_length(card))?;
+            Some(Reason::EndUnseen { end, frames: self.span.frames(), shortest_weld: card.habits.shortest_weld })
+        })
+    }
+
+    /// Where its zone was gone for longer, or more often, than in the model's good welds.
+    pub fn doubt_about_gaps(&self, card: &Card) -> Option<Reason> {
+        let Habits { flicker_frames, dropout_frames, dropout_share, .. } = card.habits;
         let is_too_dark = self.dropout_share() > dropout_share;
         let dropout = self.dropout.filter(|dropout| dropout.frames() > dropout_frames || is_too_dark);
         let flicker = self.flicker.filter(|flicker| flicker.frames() > flicker_frames.max(dropout_frames));
-        if let Some(Span { first, last }) = dropout.or(flicker) {
-            return Some(Reason::Dropout { frames: [first, last] });
-        }
+        dropout.or(flicker).map(|Span { first, last }| Reason::Dropout { frames: [first, last] })
+    }
+
+    /// An end beside which the laser was not seen off.
+    pub fn unseen_end(&self, card: &Card) -> Option<WeldEnd> {
         let is_open = |beside: Beside| !beside.is_dark || (card.habits.unusable_ends && beside.unusable.is_some());
-        let end = if self.is_full_length(card) {
-            return None;
-        } else if is_open(self.after) {
-            WeldEnd::Finish
-        } else if is_open(self.before) {
-            WeldEnd::Start
-        } else {
-            return None;
-        };
-        Some(Reason::EndUnseen { end, frames: self.span.frames(), shortest_weld })
+        if is_open(self.after) { Some(WeldEnd::Finish) } else { is_open(self.before).then_some(WeldEnd::Start) }
     }
 }
 

@@ -2,19 +2,23 @@
 
 use std::collections::VecDeque;
 
-use weldscope_classify::{Departure, Feature, OutOfRange};
+use weldscope_classify::{Departure, OutOfRange};
 
 use super::borderline::Signs;
-use super::{AlarmKind, Course, Judge, Notice, Reason, Reasons, Status, Stretch, Verdict, WeldResult, Window};
+use super::{
+    AlarmKind, Course, Fault, Judge, Notice, Reason, Reasons, Span, Status, Stretch, Verdict, WeldResult, Window,
+};
 
 /// A defect is sustained where this many windows are flagged, with at most [`GAPS_ALLOWED`] others between them.
 /// It was chosen by trial on the held-out verdicts of the paper's welds.
 pub(crate) const SUSTAINED: usize = 4;
-/// Three windows are enough when each is over halfway from the threshold to 1, or twice as far out as a taught limit.
-/// Two are not: windows overlap by half, so one stray moment can flag two.
-pub(crate) const SUSTAINED_IF_SURE: usize = 3;
+/// Three windows are enough when each is over halfway from the threshold to 1. Two are not: windows overlap by half,
+/// so one stray moment can flag two.
+const SUSTAINED_IF_SURE: usize = 3;
+/// Far outside a taught limit, one is: a gross event fails a weld however short it is.
+const SUSTAINED_IF_FAR: usize = 1;
 /// One quiet moment within a fault can unflag two windows, for the same reason.
-pub(crate) const GAPS_ALLOWED: usize = 2;
+const GAPS_ALLOWED: usize = 2;
 /// A weld with more unjudged windows than this cannot pass. The frames of a single one are seen by its neighbours.
 const UNJUDGED_ALLOWED: usize = 1;
 /// Under a taught model, this many last windows may lack a zone as the pool fades.
@@ -73,12 +77,12 @@ struct Symptom {
 }
 
 impl Symptom {
-    fn new(name: String, decides: bool) -> Self {
+    fn new(name: String, decides: bool, sustained_if_sure: usize) -> Self {
         Self {
             name,
             decides,
             any: Streak::of(SUSTAINED),
-            sure: Streak::of(SUSTAINED_IF_SURE),
+            sure: Streak::of(sustained_if_sure),
             flagged_windows: 0,
             stretches: Vec::new(),
             strongest: f64::MIN,
@@ -99,17 +103,18 @@ impl Symptom {
             return None;
         }
         self.is_alarmed = true;
-        let message = self.stretches.last()?.to_string();
-        Some(Notice::Alarm { kind: AlarmKind::Defect, defect: Some(self.name.clone()), frame, message })
+        Some(self.stretches.last()?.alarm(frame))
     }
 
     fn extend_stretch(&mut self, flags: &[Flag]) {
         let (start_frame, end_frame) = (flags[0].start_frame, flags[flags.len() - 1].end_frame);
         let goes_on = self.stretches.last().is_some_and(|last| start_frame <= last.end_frame + 1);
         if !goes_on && self.stretches.len() < MOST_STRETCHES {
-            let (defect, decides) = (self.name.clone(), self.decides);
-            let new = Stretch { defect, decides, start_frame, end_frame, peak_probability: None, departure: None };
-            self.stretches.push(new);
+            self.stretches.push(Stretch::new(
+                self.name.clone(),
+                self.decides,
+                Span { first: start_frame, last: end_frame },
+            ));
             self.strongest = f64::MIN;
         }
         let Some(stretch) = self.stretches.last_mut() else { return };
@@ -118,7 +123,7 @@ impl Symptom {
         for flag in flags {
             if flag.strength > self.strongest {
                 self.strongest = flag.strength;
-                stretch.departure = flag.departure;
+                stretch.departure = flag.departure.map(Fault::Outside);
                 stretch.peak_probability = flag.departure.is_none().then_some(flag.strength);
             }
         }
@@ -152,11 +157,18 @@ pub(super) struct WeldEvidence<'a> {
 
 impl<'a> WeldEvidence<'a> {
     pub fn new(judge: &'a Judge) -> Self {
-        let symptoms = if judge.is_taught() {
-            let both_ways = |feature: Feature| ["low", "high"].map(|way| format!("{}_{way}", feature.name()));
-            Feature::ALL.into_iter().flat_map(both_ways).map(|name| Symptom::new(name, true)).collect()
+        let symptoms = if let Some(envelope) = &judge.model.card().envelope {
+            let names = envelope
+                .limits
+                .iter()
+                .flat_map(|limit| [false, true].map(|is_high| limit.feature.name_of_side(is_high)));
+            names.map(|name| Symptom::new(name, true, SUSTAINED_IF_FAR)).collect()
         } else {
-            judge.rules.iter().map(|rule| Symptom::new(rule.defect.name.clone(), rule.decides)).collect()
+            judge
+                .rules
+                .iter()
+                .map(|rule| Symptom::new(rule.defect.name.clone(), rule.decides, SUSTAINED_IF_SURE))
+                .collect()
         };
         Self {
             judge,
@@ -223,16 +235,12 @@ impl<'a> WeldEvidence<'a> {
         };
         let of_rules = &self.symptoms[..self.judge.rules.len()];
         WeldResult {
-            start_frame: course.span.first,
-            end_frame: course.span.last,
-            verdict,
             reasons: Reasons(reasons),
             windows: self.windows,
             judged_windows: self.windows - self.unjudged,
             flagged_windows: of_rules.iter().map(|symptom| symptom.flagged_windows).collect(),
-            flagged,
             highest_means: self.signs.highest_means,
-            course,
+            ..WeldResult::new(course, verdict, flagged)
         }
     }
 

@@ -15,7 +15,7 @@ pub struct JudgeOptions {
     pub threshold: Option<f64>,
     /// Replaces the model's choice of the defects that fail a weld.
     pub fail_on: Vec<String>,
-    /// The number of welds that an input should hold. Without it a file should hold one, and a stream any number.
+    /// The number of welds that an input should hold. Without it a file should hold one part, and a stream any number.
     pub welds: Option<usize>,
 }
 
@@ -124,6 +124,17 @@ impl Judge {
 
     pub(crate) fn is_taught(&self) -> bool {
         self.model.card().envelope.is_some()
+    }
+
+    /// The frames of the shortest thing that counts as a weld.
+    pub(crate) fn least_weld(&self) -> usize {
+        let card = self.model.card();
+        card.reference().map_or(card.window, |reference| reference.separation.least_weld)
+    }
+
+    /// The welds that a part should have.
+    pub(crate) fn welds_in_part(&self) -> usize {
+        self.model.card().reference().map_or(1, |reference| reference.positions.len())
     }
 
     /// Whether anything could fail a weld, without which a pass would mean nothing.

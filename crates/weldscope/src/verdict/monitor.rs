@@ -1,38 +1,25 @@
 //! The causal weld rule: one frame in, notices out, in constant memory.
 
-use std::collections::VecDeque;
-
-use weldscope_classify::is_welding;
 use weldscope_detect::{Condition, Features};
 
-use super::course::{CourseLog, Darkness, unusable_allowed};
-use super::evidence::WeldEvidence;
-use super::{Judge, Notice, Status, WeldResult, Window};
+use super::by_windows::WindowMonitor;
+use super::taught::TaughtMonitor;
+use super::{Judge, Notice, PartResult, WeldResult, Window};
 use crate::error::Result;
 use crate::measure::RecentFrames;
 
-/// A weld ends after this many frames without a zone: the paper's window, so that no shorter dropout splits a seam.
-const DARK_FRAMES: usize = 64;
-
-/// Frames with a zone, and the short dark gaps between them. It is a weld once it is a window long.
 #[derive(Debug)]
-struct Spell<'a> {
-    course: CourseLog,
-    next_window: usize,
-    /// The frames from `next_window` on.
-    frames: VecDeque<Features>,
-    weld: Option<WeldEvidence<'a>>,
+enum Method<'a> {
+    Windows(Box<WindowMonitor<'a>>),
+    Reference(Box<TaughtMonitor<'a>>),
 }
 
-/// Finds welds and their windows in a stream of features, and judges each weld by itself.
+/// Finds welds and their windows in a stream of features, and judges each weld or part by itself.
 #[derive(Debug)]
 pub struct Monitor<'a> {
-    judge: &'a Judge,
+    method: Method<'a>,
     pub(crate) on_rig: bool,
     frames: usize,
-    welds: usize,
-    spell: Option<Spell<'a>>,
-    darkness: Darkness,
     last: Features,
     recent: RecentFrames,
 }
@@ -40,26 +27,37 @@ pub struct Monitor<'a> {
 impl<'a> Monitor<'a> {
     /// Unless the frames come from the model's rig, windows get no probabilities.
     pub fn new(judge: &'a Judge, on_rig: bool) -> Self {
-        Self {
-            judge,
-            on_rig,
-            frames: 0,
-            welds: 0,
-            spell: None,
-            darkness: Darkness::default(),
-            last: Features::default(),
-            recent: RecentFrames::default(),
-        }
+        let card = judge.model.card();
+        let method = match card.reference() {
+            // Another rig's levels mean nothing to a reference, but its welds can still be found by their zones.
+            Some(reference) if on_rig => Method::Reference(TaughtMonitor::new(card, reference).into()),
+            _ => Method::Windows(WindowMonitor::new(judge).into()),
+        };
+        Self { method, on_rig, frames: 0, last: Features::default(), recent: RecentFrames::default() }
     }
 
     /// Whether a weld is under way.
     pub fn is_welding(&self) -> bool {
-        self.spell.as_ref().is_some_and(|spell| spell.weld.is_some())
+        match &self.method {
+            Method::Windows(monitor) => monitor.is_welding(),
+            Method::Reference(monitor) => monitor.is_welding(),
+        }
     }
 
-    /// Whether a zone has been seen that is, or may yet become, a weld.
-    pub(crate) fn has_spell(&self) -> bool {
-        self.spell.is_some()
+    /// Whether the last frame that was not damaged showed the laser on.
+    pub(crate) fn is_lit(&self) -> bool {
+        match &self.method {
+            Method::Windows(monitor) => monitor.is_lit(),
+            Method::Reference(monitor) => monitor.is_lit(),
+        }
+    }
+
+    /// Whether something has been seen that has no verdict yet.
+    pub(crate) fn is_busy(&self) -> bool {
+        match &self.method {
+            Method::Windows(monitor) => monitor.is_busy(),
+            Method::Reference(monitor) => monitor.is_busy(),
+        }
     }
 
     /// A frame as windows hold it. A damaged one has the features of the one before.
@@ -73,56 +71,31 @@ impl<'a> Monitor<'a> {
         features
     }
 
-    /// Takes the next frame. A window that ends in the dark waits for the next zone, and is dropped if none comes.
+    /// Takes the next frame.
     pub fn push(&mut self, features: Features) -> Result<Vec<Notice>> {
         let frame = self.frames;
         self.frames += 1;
-        let card = self.judge.model.card();
         let features = self.as_judged(features);
-        let shows_zone = features.has_zone() && !features.condition.is_damaged();
-        if shows_zone && self.spell.is_none() {
-            let course = CourseLog::new(frame, self.darkness, card.window);
-            self.spell = Some(Spell { course, next_window: frame, frames: VecDeque::new(), weld: None });
+        match &mut self.method {
+            Method::Windows(monitor) => monitor.push(frame, features, self.on_rig),
+            Method::Reference(monitor) => Ok(monitor.push(frame, features, self.on_rig)),
         }
-        if shows_zone {
-            self.darkness = Darkness::default();
-        } else {
-            self.darkness.push(frame, features.condition, card.window);
-        }
-        let Some(spell) = &mut self.spell else { return Ok(Vec::new()) };
-        spell.frames.push_back(features);
-        if !shows_zone {
-            spell.course.push_dark(frame, features.condition);
-            let is_over = frame - spell.course.span().last >= DARK_FRAMES;
-            return Ok(if is_over { self.finish() } else { Vec::new() });
-        }
-
-        spell.course.push_zone(frame, features.condition);
-        let mut notices = Vec::new();
-        while spell.frames.len() >= card.window {
-            let weld = spell.weld.get_or_insert_with(|| {
-                self.welds += 1;
-                notices.push(Notice::WeldStart { weld: self.welds, frame: spell.course.span().first });
-                WeldEvidence::new(self.judge)
-            });
-            let frames = &spell.frames.make_contiguous()[..card.window];
-            let window = judge_window(self.judge, self.on_rig, self.welds, spell.next_window, frames)?;
-            let alarms = weld.push(&window, frame);
-            notices.push(Notice::Window(window));
-            notices.extend(alarms);
-            spell.frames.drain(..card.stride());
-            spell.next_window += card.stride();
-        }
-        Ok(notices)
     }
 
-    /// Ends the weld or the flash that is under way, if there is one.
+    /// The camera has stopped sending, as a triggered one does after each part. Ends the part, if the model can tell
+    /// that from a stream that is only held up.
+    pub(crate) fn pause(&mut self, is_long: bool) -> Option<Vec<Notice>> {
+        let Method::Reference(monitor) = &mut self.method else { return None };
+        monitor.pause(self.frames.checked_sub(1)?, is_long)
+    }
+
+    /// Ends the part, the weld or the flash that is under way, if there is one.
     pub fn finish(&mut self) -> Vec<Notice> {
-        let Some(spell) = self.spell.take() else { return Vec::new() };
-        let Some(mut weld) = spell.weld else { return vec![Notice::Flash { frame: spell.course.span().first }] };
-        let mut notices = weld.clear_alarms(self.frames - 1);
-        notices.push(Notice::WeldEnd { weld: self.welds, result: weld.finish(spell.course.finish()) });
-        notices
+        let now = self.frames.saturating_sub(1);
+        match &mut self.method {
+            Method::Windows(monitor) => monitor.finish(now),
+            Method::Reference(monitor) => monitor.finish(now),
+        }
     }
 }
 
@@ -133,41 +106,13 @@ fn is_repeat(features: &Features, age: usize) -> bool {
     features.has_zone() && features.zone_level != features.zone_peak && (age == 1 || features.spatter_count > 0.0)
 }
 
-fn judge_window(judge: &Judge, on_rig: bool, weld: usize, start_frame: usize, frames: &[Features]) -> Result<Window> {
-    let mut window = Window {
-        weld,
-        start_frame,
-        end_frame: start_frame + frames.len() - 1,
-        status: Status::Ok,
-        probabilities: Vec::new(),
-        departures: Vec::new(),
-        out_of_range: None,
-    };
-    if frames.iter().filter(|frame| frame.condition != Condition::Sound).count() > unusable_allowed(judge.model.card())
-    {
-        window.status = Status::Unseen;
-    } else if !is_welding(frames) {
-        window.status = Status::NoWeld;
-    } else if !on_rig {
-        window.status = Status::OtherRig;
-    } else if let Some(out_of_range) = judge.model.out_of_range(frames) {
-        window.status = Status::OutOfRange;
-        window.out_of_range = Some(out_of_range);
-    } else if let Some(envelope) = &judge.model.card().envelope {
-        window.departures = envelope.departures(frames);
-    } else {
-        // One at a time, so that a window's digits do not depend on how the frames arrived.
-        let probabilities = judge.model.predict(&[frames])?.into_iter().flat_map(|found| found.probabilities);
-        window.probabilities = judge.rules.iter().map(|rule| rule.defect.name.clone()).zip(probabilities).collect();
-    }
-    Ok(window)
-}
-
 /// All that a [`Monitor`] finds in a whole input.
 #[derive(Default)]
 pub(crate) struct Monitored {
     pub windows: Vec<Window>,
     pub welds: Vec<WeldResult>,
+    /// Where a model's parts have several welds.
+    pub parts: Vec<PartResult>,
     /// The first frame of each.
     pub flashes: Vec<usize>,
 }
@@ -175,6 +120,9 @@ pub(crate) struct Monitored {
 impl Monitored {
     pub fn new(features: &[Features], judge: &Judge, on_rig: bool) -> Result<Self> {
         let mut monitor = Monitor::new(judge, on_rig);
+        if let Method::Reference(monitor) = &mut monitor.method {
+            monitor.be_patient();
+        }
         let mut monitored = Self::default();
         for &frame in features {
             monitored.take(monitor.push(frame)?);
@@ -188,6 +136,10 @@ impl Monitored {
             match notice {
                 Notice::Window(window) => self.windows.push(window),
                 Notice::WeldEnd { result, .. } => self.welds.push(result),
+                Notice::PartEnd { result, .. } => {
+                    self.welds.extend_from_slice(&result.welds);
+                    self.parts.push(result);
+                }
                 Notice::Flash { frame } => self.flashes.push(frame),
                 _ => {}
             }

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::{Reasons, Verdict, WeldResult, Window};
+use super::{PartResult, Reasons, Verdict, WeldResult, Window};
 
 /// What an alarm is about. All but the first mean that welds are not being seen or judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,6 +27,8 @@ pub struct Totals {
     pub frames: usize,
     /// Welds that have ended.
     pub welds: usize,
+    /// Verdicts given: one for each weld, or for each part where the model's have several.
+    pub parts: usize,
     /// Of those, the ones that passed.
     pub passed: usize,
     /// The ones that failed.
@@ -44,7 +46,7 @@ pub struct Totals {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Notice {
-    /// A zone has lasted for one window.
+    /// A zone has lasted for long enough to be a weld.
     WeldStart {
         /// The weld, counted from 1.
         weld: usize,
@@ -75,7 +77,7 @@ pub enum Notice {
         /// The last frame taken.
         frame: usize,
     },
-    /// A zone came and went in less than one window, and so was not judged.
+    /// A zone came and went too soon to be a weld, and so was not judged.
     Flash {
         /// Its first frame.
         frame: usize,
@@ -87,6 +89,14 @@ pub enum Notice {
         /// Its frames and its verdict.
         #[serde(flatten)]
         result: WeldResult,
+    },
+    /// A part of several welds is over. Its welds have no [`Self::WeldEnd`] of their own.
+    PartEnd {
+        /// Its number.
+        part: usize,
+        /// Its verdict and its welds.
+        #[serde(flatten)]
+        result: PartResult,
     },
     /// The frames round an alarm are on the disk, or could not be saved.
     Saved {

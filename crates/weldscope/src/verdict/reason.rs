@@ -107,6 +107,19 @@ pub enum Reason {
         /// Those of the model's shortest weld, if it knows them.
         shortest_weld: Option<usize>,
     },
+    /// The input starts with the laser on, so it is not known which part of the taught course it shows.
+    Unaligned,
+    /// The input starts or ends within a part.
+    PartCutShort {
+        /// The welds that it holds.
+        found: usize,
+        /// Those of a part.
+        expected: usize,
+    },
+    /// The weld has too much spatter, but that may all come from the weld before.
+    EarlierSpatter,
+    /// A table lacks this column, which the model watches.
+    LacksColumn(&'static str),
     /// There are signs of a fault, too weak or too short to fail the weld.
     Borderline {
         /// The defect or the departure, in words.
@@ -163,11 +176,12 @@ impl Reason {
             Self::OtherRig(Misfit::Range(_)) | Self::MisleadingRange { .. } | Self::LearntFromStretchedVideo => {
                 "other_range"
             }
+            Self::LacksColumn(_) => "measures_missing",
             Self::TooFewFrames { .. } => "too_few_frames",
             Self::NoWeld { .. } | Self::NoPool => "no_weld",
             Self::Incomplete(_) | Self::StreamBroken => "frames_missing",
             Self::MoreWelds { .. } => "more_welds",
-            Self::FewerWelds { .. } => "fewer_welds",
+            Self::FewerWelds { .. } | Self::PartCutShort { .. } => "fewer_welds",
             Self::WeldTooShort { .. } => "weld_too_short",
             Self::UnjudgedWindows { first_out_of_range: Some(_), .. } => "out_of_range",
             Self::UnjudgedWindows { first_without_zone: Some(_), .. } => "zone_lost",
@@ -176,9 +190,9 @@ impl Reason {
             Self::Damaged { .. } | Self::RangeOfDamage(_) => "frames_damaged",
             Self::Dropout { .. } => "zone_lost",
             Self::Flash { .. } => "stray_flash",
-            Self::EndUnseen { end: WeldEnd::Start, .. } => "started_while_welding",
+            Self::EndUnseen { end: WeldEnd::Start, .. } | Self::Unaligned => "started_while_welding",
             Self::EndUnseen { end: WeldEnd::Finish, .. } | Self::StreamEnded => "ended_while_welding",
-            Self::Borderline { .. } => "borderline",
+            Self::Borderline { .. } | Self::EarlierSpatter => "borderline",
             Self::AlarmWhileWelding { kind, .. } | Self::WeldingDuringAlarm(kind) | Self::EndedDuringAlarm(kind) => {
                 match kind {
                     AlarmKind::Stalled => "camera_stalled",

@@ -1,10 +1,10 @@
 //! What is said of a whole input.
 
 use serde::Serialize;
-use weldscope_classify::{Architecture, Envelope, Habits, Rig};
+use weldscope_classify::{Architecture, Envelope, Habits, Measure, Rig};
 use weldscope_detect::Settings;
 
-use super::{Judge, Reason, Reasons, Rule, Stretch, Verdict, WeldResult};
+use super::{Judge, PartResult, Reason, Reasons, Rule, Stretch, Verdict, WeldResult};
 use crate::error::Result;
 use crate::input::{Gap, Input};
 use crate::measure::{PoolSummary, TrackSummary};
@@ -36,6 +36,9 @@ pub struct Summary {
     pub tracks: Option<TrackSummary>,
     /// Each weld.
     pub welds: Vec<WeldResult>,
+    /// Each part, where the model's have several welds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartResult>,
     /// The input.
     pub input: Input,
     /// The model.
@@ -93,8 +96,12 @@ pub enum Finding {
     WithinLimits {
         /// The welds that were taught.
         taught_welds: usize,
-        /// The frames that a departure must last for.
-        frames: usize,
+        /// The welds in each of its parts.
+        welds_in_part: usize,
+        /// The most that any measure used of its band, if the model has bands.
+        band_used: Option<f32>,
+        /// What the model does not watch.
+        lacks: Vec<Measure>,
     },
 }
 
@@ -158,9 +165,12 @@ pub struct ModelSummary {
     pub indications_only: bool,
     /// The network, unless the model was taught.
     pub net: Option<Architecture>,
-    /// The limits, if it was.
+    /// The limits, if it was, without the reference.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub envelope: Option<Envelope>,
+    /// The welds in each of its parts, if it has a reference.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub welds_in_part: Option<usize>,
     /// The frames in a window.
     pub window: usize,
     /// The number of welds that it was trained on.
@@ -182,7 +192,13 @@ impl ModelSummary {
             name: judge.model_name.clone(),
             indications_only: judge.model_name.is_none(),
             net: card.net,
-            envelope: card.envelope.clone(),
+            envelope: card.envelope.as_ref().map(|envelope| Envelope {
+                limits: envelope.limits.clone(),
+                left_out_failures: envelope.left_out_failures,
+                reference: None,
+                provenance: envelope.provenance.clone(),
+            }),
+            welds_in_part: card.reference().map(|reference| reference.positions.len()),
             window: card.window,
             training_welds: card.training_welds,
             rig: Rig { settings: Settings { sensor: None, ..card.rig.settings }, ..card.rig },

@@ -50,7 +50,9 @@ impl HeatGauge {
     pub fn welding(heats: &[f64]) -> impl Iterator<Item = Option<bool>> {
         let darkest = DARK_SHARE * heats.iter().copied().fold(0.0, f64::max);
         let usual = quantile(heats.iter().copied().filter(|&heat| heat > darkest).collect(), USUAL_QUANTILE);
-        heats.iter().map(move |&heat| if heat > darkest { (heat > WELDING_SHARE * usual).then_some(true) } else { Some(false) })
+        heats
+            .iter()
+            .map(move |&heat| if heat > darkest { (heat > WELDING_SHARE * usual).then_some(true) } else { Some(false) })
     }
 }
 

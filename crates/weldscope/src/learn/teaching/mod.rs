@@ -1,30 +1,45 @@
 //! Builds a model from good welds alone.
 
-mod limits;
+mod course;
+mod cue;
+mod examples;
+mod groups;
+mod inputs;
+mod leeway;
+mod lesson;
+mod margins;
+mod options;
+mod own_limit;
+mod reference;
+mod structure;
+mod timing;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use weldscope_classify::{Card, Departure, Envelope, Feature, Limit, Model, Rig};
+use weldscope_classify::{Card, Departure, Envelope, Habits, Model, Provenance, Reference, Rig};
 use weldscope_detect::Features;
 
-use self::limits::{limits, oddity};
+use self::inputs::Measured;
+use self::lesson::Example;
+pub use self::options::TeachOptions;
+pub use self::own_limit::OwnLimit;
+use self::reference::{Recipe, overall_limits};
+use self::structure::Structure;
 use super::habits;
-use crate::advice::Advice;
-use crate::error::{About, Error, Result};
+use crate::error::Result;
 use crate::input::{Gap, Input};
-use crate::setup::common_rig;
-use crate::verdict::{Judge, JudgeOptions, Monitored, SUSTAINED, Status, WeldResult};
-use crate::words::counted;
+use crate::verdict::taught::Gauge;
+use crate::verdict::{Finding, Judge, JudgeOptions, Monitored, Span, Stretch, Summary, WeldResult};
 
 /// With fewer, leaving one out says nothing.
-const LEAST_WELDS: usize = 3;
-
-/// One good weld.
-struct Lesson<'a> {
-    name: String,
-    frames: &'a [Features],
-    windows: Vec<&'a [Features]>,
-}
+const LEAST_PARTS: usize = 3;
+/// Parts are left out in this many turns, or in the second number if there are more than the third.
+const TURNS: [usize; 3] = [10, 4, 50];
+/// By default the shortest weld has this many windows' frames, or more.
+const WINDOWS_A_WELD: f64 = 2.5;
+/// A cue other than the zone may miss this share of a weld's frames.
+const MISSED_SHARE: f64 = 0.02;
 
 /// A taught model, and how far it can be trusted.
 ///
@@ -44,108 +59,169 @@ struct Lesson<'a> {
 pub struct Teaching {
     /// The model.
     pub model: Model,
-    /// Each weld that is unlike the others.
+    /// The welds or parts that are unlike the others.
     pub unlike: Vec<Unlike>,
     /// The name of each input that is not whole, and how it is not.
     pub incomplete: Vec<(String, Gap)>,
+    /// What the model says of each of [`TeachOptions::known_bad`], once a job has measured them.
+    pub known_bad: Vec<Summary>,
     /// The files that it was made from, which saving never replaces.
     pub inputs: Vec<PathBuf>,
+    /// The good inputs' features, if a job measured them.
+    pub features: Vec<(Input, Vec<Features>)>,
 }
 
-/// A good weld that stands apart from the others, and so widens the limits.
+/// Good welds or parts that stand apart from the others.
 #[derive(Clone, Debug)]
 pub struct Unlike {
-    /// Its name.
-    pub name: String,
-    /// How it differs from them.
-    pub departure: Departure,
+    /// Their names.
+    pub names: Vec<String>,
+    /// How they differ.
+    pub difference: Difference,
+    /// Whether they were taught all the same, and so widen the limits.
+    pub is_taught: bool,
+}
+
+/// How some good welds or parts differ from the others.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Difference {
+    /// As a whole, and by far.
+    Level(Departure),
+    /// In the number of their welds.
+    Welds {
+        /// Theirs.
+        found: usize,
+        /// The others'.
+        usual: usize,
+    },
+    /// It fails against a model of the others.
+    Fails(Finding),
 }
 
 impl Teaching {
     /// The frames in a window, unless there is a reason for another number. It is the paper's.
     pub const USUAL_WINDOW: usize = 64;
 
-    /// Teaches from every weld of the inputs. Tables that do not say are taken to come from `assumed`.
-    pub fn new(inputs: &[(Input, Vec<Features>)], assumed: &Rig, window: usize) -> Result<Self> {
-        if !Card::WINDOWS.contains(&window) {
-            let (least, most) = Card::WINDOWS.into_inner();
-            return Err(Error::Invalid(format!("a model has {least} to {most} frames in a window, not {window}")));
-        }
-        let rig = common_rig(&inputs.iter().map(|(input, _)| input.clone()).collect::<Vec<_>>(), assumed)?;
-        let model_of = |limits, habits, left_out_failures, welds| {
-            Model::taught(Card {
-                habits,
-                ..Card::taught(rig.clone(), window, Envelope { limits, left_out_failures }, welds)
-            })
-        };
-        let judge_of = |limits| Judge::new(model_of(limits, habits::unknown(window), 0, 0)?, &JudgeOptions::default());
-        let anything = [f64::MIN, f64::MAX];
-        let lenient =
-            judge_of(vec![Limit { feature: Feature::ZoneLevel, typical: 0.0, range: anything, far: anything }])?;
+    /// Teaches from every weld of the inputs, whatever their order. Tables that do not say are taken to come from
+    /// `assumed`.
+    pub fn new(inputs: &[(Input, Vec<Features>)], assumed: &Rig, options: impl Into<TeachOptions>) -> Result<Self> {
+        let options = options.into();
+        options.validate()?;
+        let (inputs, rig) = inputs::in_order(inputs, assumed)?;
+        let features = Vec::from_iter(inputs.iter().map(|(_, features)| &features[..]));
+        let structure = Structure::find(&features, rig.settings.range.map_or(0.0, |[black, _]| black), options.welds);
+        let readings = Vec::from_iter(features.iter().map(|features| Gauge::read_all(structure.reading(), features)));
+        let (examples, mut unlike) = examples::choose(&inputs, &readings, &structure, options.welds)?;
 
-        let (mut lessons, mut monitored) = (Vec::new(), Vec::new());
-        for (index, (input, features)) in inputs.iter().enumerate() {
-            // A copy would vouch for itself when it is left out.
-            let same =
-                |other: &[Features]| other.iter().map(|f| f.zone_level).eq(features.iter().map(|f| f.zone_level));
-            monitored.push(Monitored::new(features, &lenient, true)?);
-            let found = lessons_in(input, features, &monitored[index], lenient.model.card())?;
-            if let Some((twin, _)) = inputs[..index].iter().find(|(_, other)| same(other)) {
-                return Err(Error::Invalid(format!("{} and {} are the same weld", twin.name, input.name)));
-            }
-            lessons.extend(found);
-        }
-        if lessons.len() < LEAST_WELDS {
-            let found = counted(lessons.len(), "weld");
-            return Err(Error::Invalid(format!(
-                "teaching needs {LEAST_WELDS} good welds, and is best with ten, but has {found}"
-            )));
-        }
+        let has_any_length = examples::have_any_length(&examples);
+        let shortest = examples.iter().flat_map(|example| &example.found.welds).map(|weld| weld.frames()).min();
+        let fitting_window = (shortest.unwrap_or(0) as f64 / WINDOWS_A_WELD) as usize / 2 * 2;
+        let window = options.window.unwrap_or(fitting_window.clamp(*Card::WINDOWS.start(), Self::USUAL_WINDOW));
+        let separation = structure.separation(has_any_length);
+        let recipe = Recipe { rig: &rig, options: &options, separation, has_any_length, window };
+        let class = Class { recipe, inputs: &inputs, examples: examples.iter().collect() };
 
-        let (mut unlike, mut failures) = (Vec::new(), 0);
-        for (index, lesson) in lessons.iter().enumerate() {
-            let others: Vec<_> = lessons[..index].iter().chain(&lessons[index + 1..]).collect();
-            let left_out = Monitored::new(lesson.frames, &judge_of(limits(&others, window))?, true)?;
-            let fault = left_out.welds.iter().flat_map(WeldResult::faults).find_map(|stretch| stretch.departure);
-            failures += usize::from(fault.is_some());
-            if let Some(departure) = fault.or_else(|| oddity(lesson, &others, window)) {
-                unlike.push(Unlike { name: lesson.name.clone(), departure });
-            }
-        }
-        let habits = habits::learn(&Vec::from_iter(&monitored), &[], window);
-        let model = model_of(limits(&Vec::from_iter(&lessons), window), habits, failures, lessons.len())?;
+        let reference = class.recipe.reference(&class.examples)?;
+        let habits = class.habits()?;
+        let failures = class.left_out_failures(&habits)?;
+        let left_out_failures = failures.len();
+        unlike.extend(failures);
+        unlike.sort_by(|a, b| a.names.cmp(&b.names));
+        let mut sources = Vec::from_iter(class.taught_inputs().map(|(input, _)| input.name.clone()));
+        sources.sort();
+        let own_limits = options.limits.iter().map(ToString::to_string).collect();
+        let provenance = Some(Provenance { date: options.date.clone(), sources, own_limits });
+        let envelope =
+            Envelope { limits: overall_limits(&reference), left_out_failures, reference: Some(reference), provenance };
+        let model = class.model(envelope, habits)?;
         let incomplete = inputs.iter().filter_map(|(input, _)| Some((input.name.clone(), input.incomplete.clone()?)));
-        Ok(Self { model, unlike, incomplete: incomplete.collect(), inputs: Vec::new() })
+        Ok(Self {
+            model,
+            unlike,
+            incomplete: incomplete.collect(),
+            known_bad: Vec::new(),
+            inputs: Vec::new(),
+            features: Vec::new(),
+        })
     }
 }
 
-fn lessons_in<'a>(
-    input: &Input,
-    features: &'a [Features],
-    monitored: &Monitored,
-    card: &Card,
-) -> Result<Vec<Lesson<'a>>> {
-    let Monitored { windows, welds, .. } = monitored;
-    let mut lessons = Vec::new();
-    for (number, weld) in (1..).zip(welds).filter(|(_, weld)| weld.judged_windows >= SUSTAINED) {
-        let own = windows.iter().filter(|window| window.weld == number && window.status == Status::Ok);
-        lessons.push(Lesson {
-            name: if welds.len() > 1 { format!("weld {number} of {}", input.name) } else { input.name.clone() },
-            frames: &features[weld.start_frame..=weld.end_frame],
-            windows: own.map(|window| &features[window.start_frame..=window.end_frame]).collect(),
-        });
+/// The parts that are taught.
+struct Class<'a> {
+    recipe: Recipe<'a>,
+    inputs: &'a [&'a Measured],
+    examples: Vec<&'a Example<'a>>,
+}
+
+impl Class<'_> {
+    fn taught_inputs(&self) -> impl Iterator<Item = &Measured> {
+        let indexes = BTreeSet::from_iter(self.examples.iter().map(|example| example.found.input));
+        indexes.into_iter().map(|index| self.inputs[index])
     }
-    if !lessons.is_empty() {
-        return Ok(lessons);
+
+    fn model(&self, envelope: Envelope, habits: Habits) -> Result<Model> {
+        let welds = self.examples.iter().map(|example| example.found.welds.len()).sum();
+        Ok(Model::taught(Card {
+            habits,
+            ..Card::taught(self.recipe.rig.clone(), self.recipe.window, envelope, welds)
+        })?)
     }
-    let cause = format!(
-        "it has no weld of {} frames or more in which nine frames of ten have a zone.",
-        card.frames_of(SUSTAINED)
-    );
-    let error = if welds.is_empty() {
-        Error::Invalid(format!("{cause} Check that the melt pool is in view"))
-    } else {
-        Error::Advised { cause, advice: Advice::ShortenWindow }
-    };
-    Err(error).about(&input.name)
+
+    fn judge(&self, reference: Reference, habits: Habits) -> Result<Judge> {
+        let envelope =
+            Envelope { limits: Vec::new(), left_out_failures: 0, reference: Some(reference), provenance: None };
+        Judge::new(self.model(envelope, habits)?, &JudgeOptions::default())
+    }
+
+    fn habits(&self) -> Result<Habits> {
+        let lenient = self.judge(self.recipe.outline(&self.examples), habits::unknown(self.recipe.window))?;
+        let monitored = self.taught_inputs().map(|(_, features)| Monitored::new(features, &lenient, true));
+        let monitored: Vec<Monitored> = monitored.collect::<Result<_>>()?;
+        let mut habits = habits::learn(&Vec::from_iter(&monitored), &[], self.recipe.window);
+        if self.recipe.separation.cue != weldscope_classify::Cue::Zone {
+            habits.dropout_frames = habits.dropout_frames.max(timing::MISSED_FRAMES);
+            habits.dropout_share = habits.dropout_share.max(MISSED_SHARE);
+        }
+        Ok(habits)
+    }
+
+    /// The parts that fail against a model of the others. The turns are few, so that time grows only with the parts.
+    fn left_out_failures(&self, habits: &Habits) -> Result<Vec<Unlike>> {
+        let [usual_turns, fewer_turns, many] = TURNS;
+        let turns = self.examples.len().min(if self.examples.len() > many { fewer_turns } else { usual_turns });
+        let mut failures = Vec::new();
+        for turn in 0..turns {
+            let of_turn = |is_left_out: bool| {
+                let chosen =
+                    self.examples.iter().enumerate().filter(|(index, _)| (index % turns == turn) == is_left_out);
+                Vec::from_iter(chosen.map(|(_, example)| *example))
+            };
+            // A limit of the user's can lie so near the good welds that it does not fit a few of them.
+            let Ok(reference) = self.recipe.reference(&of_turn(false)) else {
+                let fails =
+                    |example: &&Example<'_>| example.unlike(Difference::Fails(Finding::Faults(Vec::new())), true);
+                failures.extend(of_turn(true).iter().map(fails));
+                continue;
+            };
+            let judge = self.judge(reference, habits.clone())?;
+            for of_input in of_turn(true).chunk_by(|a, b| a.found.input == b.found.input) {
+                let monitored = Monitored::new(&self.inputs[of_input[0].found.input].1, &judge, true)?;
+                for example in of_input {
+                    let faults = faults_within(&monitored, example.span());
+                    if !faults.is_empty() {
+                        failures.push(example.unlike(Difference::Fails(Finding::Faults(faults)), true));
+                    }
+                }
+            }
+        }
+        Ok(failures)
+    }
+}
+
+fn faults_within(monitored: &Monitored, span: Span) -> Vec<Stretch> {
+    let from = monitored.welds.partition_point(|weld| weld.end_frame < span.first);
+    let welds = monitored.welds[from..].iter().take_while(|weld| weld.start_frame <= span.last);
+    let parts = monitored.parts.iter().filter(|part| part.start_frame <= span.last && span.first <= part.end_frame);
+    parts.flat_map(|part| &part.missing).chain(welds.flat_map(WeldResult::faults)).cloned().collect()
 }

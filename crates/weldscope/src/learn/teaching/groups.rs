@@ -1,0 +1,47 @@
+//! Finds good parts that cannot come from the same camera and process as the rest.
+
+use weldscope_classify::{Departure, Measure};
+use weldscope_detect::quantile;
+
+use super::leeway::least_change;
+use super::lesson::Example;
+
+/// Two groups lie this many least changes apart, and this many times the larger one's span.
+const APART_CHANGES: f32 = 5.0;
+const APART_SPANS: f64 = 2.5;
+
+/// The smaller of two groups that have nothing in between.
+pub(super) struct Group {
+    pub members: Vec<usize>,
+    /// How it differs from the larger.
+    pub departure: Departure,
+}
+
+/// Seams of any length have no one place.
+pub(super) fn smaller_group(examples: &[Example<'_>], has_any_length: bool) -> Option<Group> {
+    let of_size = [Measure::ZoneLevel, Measure::PoolWidth, Measure::PoolArea, Measure::PoolEmission];
+    let of_place = [Measure::PoolX, Measure::PoolY].into_iter().filter(|_| !has_any_length);
+    of_size.into_iter().chain(of_place).find_map(|measure| split(examples, measure))
+}
+
+fn split(examples: &[Example<'_>], measure: Measure) -> Option<Group> {
+    let means = examples.iter().enumerate().map(|(index, example)| Some((example.mean(measure)?, index)));
+    let mut means: Vec<(f32, usize)> = means.collect::<Option<_>>()?;
+    means.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let gap_at = |place: usize| means[place].0 - means[place - 1].0;
+    let place = (1..means.len()).max_by(|&a, &b| gap_at(a).total_cmp(&gap_at(b)))?;
+    let (lower, upper) = means.split_at(place);
+    let (smaller, larger) = if lower.len() < upper.len() { (lower, upper) } else { (upper, lower) };
+    let at = |group: &[(f32, usize)], share| quantile(group.iter().map(|(mean, _)| f64::from(*mean)).collect(), share);
+    let usual = at(larger, 0.5) as f32;
+    let pool_width = examples[0].mean(Measure::PoolWidth).map(f32::exp);
+    let is_apart = gap_at(place) > APART_CHANGES * least_change(measure, usual, pool_width)
+        && f64::from(gap_at(place)) > APART_SPANS * (at(larger, 0.9) - at(larger, 0.1));
+    let (mean, typical) = (measure.unscaled(at(smaller, 0.5) as f32), measure.unscaled(usual));
+    let mut members = Vec::from_iter(smaller.iter().map(|&(_, index)| index));
+    members.sort_unstable();
+    is_apart.then_some(Group {
+        members,
+        departure: Departure { feature: measure, mean, typical, far: true, own_limit: None },
+    })
+}
