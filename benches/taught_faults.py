@@ -102,7 +102,10 @@ def report(cameras: list[Counts]) -> None:
     for counts in cameras:
         counts["All these faults"] = sum((counts[name] for name in GROSS), Counter[str]())
     print(markdown_row("Seams", "Count", *CAMERAS, "All"), markdown_row(*["---"] * (3 + len(CAMERAS))), sep="\n")
-    rows = [(name, "fail") for name in [*GROSS, "All these faults"]] + [("All these faults", "pass"), ("Hotter", "hotter")]
+    rows = [(name, "fail") for name in [*GROSS, "All these faults"]] + [
+        ("All these faults", "pass"),
+        ("Hotter", "hotter"),
+    ]
     for name, verdict in rows + [(f"Good, taught from {taught}", "pass") for taught in (TAUGHT, MANY_TAUGHT)]:
         each = [counts[name] for counts in cameras]
         print(markdown_row(name, verdict, *(share(counts, verdict) for counts in [*each, sum(each, Counter[str]())])))

@@ -26,12 +26,23 @@ PARTS = [Part(weld_frames=frames, welds=6, frames_after=20) for frames in (24, 6
 GOOD_PARTS = 50
 MODELS = 3
 LIVE_GOOD_PARTS = 4
-FAULTS = {"missing": (Kind.SEAM_LENGTH, 0), "halved": (Kind.SEAM_LENGTH, 0.5), "60% power": (Kind.POWER, 0.6), "bursting": (Kind.SPATTER_BURST, 10)}
+FAULTS = {
+    "missing": (Kind.SEAM_LENGTH, 0),
+    "halved": (Kind.SEAM_LENGTH, 0.5),
+    "60% power": (Kind.POWER, 0.6),
+    "bursting": (Kind.SPATTER_BURST, 10),
+}
 # Counted from 1: the first, one in the middle, and the last.
 FAULTY_WELDS = [1, 3, 6]
 PAUSE_SECONDS = 0.4
 # Faults that strike at once, in the middle of a seam.
-SUDDEN = ["70% power", "1.5 mm off the joint", "Gap of 0.3 mm", "Spot 50% wider", *(name for name, fault in GROSS.items() if fault.duration)]
+SUDDEN = [
+    "70% power",
+    "1.5 mm off the joint",
+    "Gap of 0.3 mm",
+    "Spot 50% wider",
+    *(name for name, fault in GROSS.items() if fault.duration),
+]
 ONSET = 340
 
 
@@ -92,14 +103,20 @@ def main() -> None:
     seed = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     with tempfile.TemporaryDirectory() as temporary, ProcessPoolExecutor(2) as pool:
         folder = Path(sys.argv[2] if len(sys.argv) > 2 else temporary)
-        lines = [Line(camera, part, seed, folder / f"{camera}-{part.weld_frames}-{seed}") for part in PARTS for camera in CAMERAS]
+        lines = [
+            Line(camera, part, seed, folder / f"{camera}-{part.weld_frames}-{seed}")
+            for part in PARTS
+            for camera in CAMERAS
+        ]
         columns = ["good", *FAULTS, "good, live", "faulty, live"]
         print(markdown_row("Camera, ms a weld", *columns), markdown_row(*["---"] * (1 + len(columns))), sep="\n")
         for line, counts in zip(lines, pool.map(part_verdicts, lines), strict=True):
             cells = (f"{counts[name]} of {counts[f'{name}, all']}" for name in columns)
             print(markdown_row(f"{line.camera}, {line.part.weld_frames}", *cells))
 
-        delays = list(pool.map(alarm_delays, [Line(camera, SEAM, seed, folder / f"{camera}-{seed}") for camera in CAMERAS]))
+        delays = list(
+            pool.map(alarm_delays, [Line(camera, SEAM, seed, folder / f"{camera}-{seed}") for camera in CAMERAS])
+        )
         print("", markdown_row("Frames to the alarm", *CAMERAS), markdown_row(*["---"] * (1 + len(CAMERAS))), sep="\n")
         for name in SUDDEN:
             print(markdown_row(name, *(of_camera[name] for of_camera in delays)))

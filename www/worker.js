@@ -160,7 +160,8 @@ const api = {
    * @returns {Promise<{ bytes: Uint8Array<ArrayBuffer>, lines: [string, string][] } | null>}
    */
   async teach(files, setup, choices) {
-    if (!(await runJob((engine) => engine.start_teaching(files, JSON.stringify(setup), JSON.stringify(choices))))) return null;
+    if (!(await runJob((engine) => engine.start_teaching(files, JSON.stringify(setup), JSON.stringify(choices)))))
+      return null;
     const taught = await withEngine((engine) => engine.taught());
     const { bytes, lines } = taught;
     taught.free();

@@ -270,6 +270,7 @@ for (const backend of process.env.WELDSCOPE_SKIP_GPU ? ["cpu"] : ["cpu", "gpu"])
         await upload(page, "bad.npy");
         await shows(page, ".chip.flagged", /hotter than taught/);
         await shows(page, "#timeline", "taught limits");
+        assert.ok((await page.locator("#timeline path.band").count()) >= 5);
         writeFileSync(path("taught.model"), readFileSync(path("taught")));
         assert.equal((await assertSameAsNative(page, "bad.npy", "--model", "taught.model")).verdict, "fail");
       }));

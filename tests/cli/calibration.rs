@@ -135,7 +135,11 @@ fn files_of_version_2_still_give_what_they_did() {
     let features = scratch.ok("features weld-2.npz --setup setup-2.toml");
     assert_eq!(features, scratch.ok("features weld-2.npz --model taught-2.safetensors"));
     assert!(spatters(&features) == 19.0 && features.contains("/peaks/region0_0_46_40/pattern9dda5c18"), "{features}");
-    scratch.judges("weld-2.npz --model taught-2.safetensors", "fail", "zone 61% hotter than taught in frames 0 to 27");
+    scratch.judges(
+        "weld-2.npz --model taught-2.safetensors",
+        "fail",
+        "zone up to 61% hotter than taught in frames 0 to 27",
+    );
 
     // That version read a limited-range video as other values.
     scratch.ok("convert weld-2.npz w.npy");

@@ -68,16 +68,23 @@ fn a_caption_is_no_zone_and_an_open_keyhole_is_hollow() {
 }
 
 #[test]
-fn a_pool_that_never_moves_or_goes_out_can_be_taught() {
+fn stretches_of_an_open_keyhole_teach_a_model_that_fails_a_closed_one() {
     let Some(scratch) = scratch() else { return };
-    scratch.ok(&format!("convert {FOLDER}/keyhole_open.mp4 all.npy"));
-    let script = "import numpy as np; a = np.load('all.npy', mmap_mode='r')
-for n in range(3): np.save(f'lit{n}.npy', a[400 + 200 * n:600 + 200 * n])";
+    for name in ["open", "closed"] {
+        scratch.ok(&format!("convert {FOLDER}/keyhole_{name}.mp4 {name}.npy"));
+    }
+    let script = "import numpy as np
+for name in ['open', 'closed']:
+    frames = np.load(f'{name}.npy', mmap_mode='r')
+    for n in range(7): np.save(f'{name}{n}.npy', frames[380 + 100 * n:480 + 100 * n, 48:])";
     scratch.python(["-c", script]);
-    let summary = scratch.analyze("lit0.npy");
-    assert!(welds(&summary) == [[0, 199]] && spatters_a_frame(&summary) < 0.1);
-    scratch.ok("teach lit0.npy lit1.npy lit2.npy --window 32 --out m");
-    scratch.judges("lit1.npy --model m", "pass", "");
+    let summary = scratch.analyze("open0.npy");
+    assert!(welds(&summary) == [[0, 99]] && spatters_a_frame(&summary) < 0.1);
+    scratch.ok("teach open0.npy open2.npy open4.npy open6.npy --out m");
+    for n in [1, 3, 5] {
+        scratch.judges(&format!("open{n}.npy --model m"), "pass", "");
+        scratch.judges(&format!("closed{n}.npy --model m"), "fail", "less hollow");
+    }
 }
 
 #[test]

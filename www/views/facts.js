@@ -65,8 +65,8 @@ export function modelFacts({ model }) {
           ...(envelope.provenance?.own_limits ?? []).map((limit) => `It has a limit of your own: ${limit}.`),
         ]
       : [
-    `It judges ${model.window} frames at a time, and a defect counts only where four nearby windows are flagged, or three clearly. Weaker signs make a weld borderline, and a fault that gives none can pass.`,
-]),
+          `It judges ${model.window} frames at a time, and a defect counts only where four nearby windows are flagged, or three clearly. Weaker signs make a weld borderline, and a fault that gives none can pass.`,
+        ]),
     "Features do not identify a rig. Through another lens or filter, a faulty weld can look sound and in range.",
     "It is a screening aid, and does not replace the inspection that a weld's procedure requires.",
   ];

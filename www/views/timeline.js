@@ -55,7 +55,9 @@ function drawBand(piece, isOwn, span, x, y) {
     "stroke-opacity": isOwn ? 1 : 0.5,
   });
   const outline = `${trace([...side(2, span[0]), ...side(3, span[1]).reverse()], x, y)}Z`;
-  return isOwn ? [edges] : [svg("path", { d: outline, fill: "var(--pass)", "fill-opacity": 0.16, class: "band" }), edges];
+  return isOwn
+    ? [edges]
+    : [svg("path", { d: outline, fill: "var(--pass)", "fill-opacity": 0.16, class: "band" }), edges];
 }
 
 /**

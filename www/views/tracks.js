@@ -146,7 +146,7 @@ function taughtTracks({ summary, bands }) {
     const means = frames === null ? "each weld’s mean" : `means of ${frames} frames`;
     return {
       title: titled(measure),
-      unit: `${unit}, ${means} within ${is_own ? "your" : "the taught"} limits`,
+      unit: `${unit}, ${means}, and ${is_own ? "your" : "the taught"} limits`,
       weight: 1.5,
       span: [low >= 0 ? Math.max(0, low - room) : low - room, high + room],
       band: { pieces, isOwn: is_own },
@@ -154,7 +154,9 @@ function taughtTracks({ summary, bands }) {
       lines: [
         {
           colour: "--text",
-          points: pieces.flatMap((piece) => /** @type {Line["points"]} */ ([[0, null], ...piece.map(([frame, mean]) => [frame, mean])])),
+          points: pieces.flatMap(
+            (piece) => /** @type {Line["points"]} */ ([[0, null], ...piece.map(([frame, mean]) => [frame, mean])]),
+          ),
         },
       ],
       reading(/** @type {number} */ frame) {
@@ -225,6 +227,8 @@ export function tracksOf(view) {
   // A window that was not seen whole says nothing of whether the model applies.
   const isJudged = view.only_measured ? hasWindow("ok") : view.windows.length > 0 && !hasWindow("other_rig");
   // Bands show the welds, so only two plain rows are kept, for what lies between them.
-  const plain = view.bands.length ? features.filter(({ title }) => ["Spatters", "Zone heat"].includes(title)) : features;
+  const plain = view.bands.length
+    ? features.filter(({ title }) => ["Spatters", "Zone heat"].includes(title))
+    : features;
   return [...(isJudged ? defectTracks(view) : []), ...taughtTracks(view), ...plain];
 }

@@ -106,7 +106,11 @@ export interface Summary {
     name: string | null;
     indications_only: boolean;
     net: string | null;
-    envelope?: { limits: { feature: string; typical: number; range: number[] }[]; left_out_failures: number; provenance?: { date: string | null; own_limits: string[] } };
+    envelope?: {
+      limits: { feature: string; typical: number; range: number[] }[];
+      left_out_failures: number;
+      provenance?: { date: string | null; own_limits: string[] };
+    };
     welds_in_part?: number;
     window: number;
     training_welds: number;

@@ -36,7 +36,9 @@ export function verdictCard({ summary, faults, unjudged, only_measured }, scales
     const chip = html(onSeek ? "button" : "span", { class: `chip ${kind}` }, html("b", {}, what), " ");
     chip.append(place(scales, start_frame, end_frame));
     // A window is flagged for what is in its middle, more than for its first frames.
-    chip.addEventListener("click", () => onSeek?.(start_frame + Math.floor(Math.min(summary.model.window, end_frame + 1 - start_frame) / 2)));
+    chip.addEventListener("click", () =>
+      onSeek?.(start_frame + Math.floor(Math.min(summary.model.window, end_frame + 1 - start_frame) / 2)),
+    );
     return chip;
   });
   const more = stretches.length - chips.length;

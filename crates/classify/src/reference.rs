@@ -44,6 +44,8 @@ pub struct Separation {
     pub least_gap: usize,
     /// What is shorter is a flash.
     pub least_weld: usize,
+    /// Where seams have any length, one that follows sooner than this may be the same seam after a dropout.
+    pub least_rest: usize,
 }
 
 /// What shows that the laser is on, once it has been.
@@ -69,6 +71,8 @@ pub struct Position {
     pub most_frames: Option<usize>,
     /// From the start of the weld before to its own.
     pub delay: Extent,
+    /// The frames by which it may start sooner or later than that, unless that is not watched.
+    pub delay_leeway: Option<usize>,
     /// Whether the taught recordings all showed it start.
     pub is_start_seen: bool,
     /// Its last frames, in which the pool dies. They are counted from its end.
@@ -154,7 +158,8 @@ impl Curve {
         let next = self.0.partition_point(|&(knot, _)| knot <= frame);
         let &(from, before) = self.0.get(next.saturating_sub(1))?;
         let Some(&(to, after)) = self.0.get(next).filter(|_| next > 0) else { return before };
-        let (before, after, share) = (before?, after?, (frame - from) / (to - from));
+        let share = (frame - from) / (to - from);
+        let Some((before, after)) = before.zip(after) else { return if share < 0.5 { before } else { after } };
         let between = |before: f32, after: f32| before + share * (after - before);
         Some(Point { usual: between(before.usual, after.usual), widening: between(before.widening, after.widening) })
     }
@@ -193,7 +198,15 @@ impl Reference {
         let Self { separation, lead, trail, .. } = self;
         (1..=Self::MOST_WELDS).contains(&self.positions.len())
             && separation.least_gap > 0
-            && are_frames([separation.least_gap, separation.least_weld, lead.least, lead.most, trail.least, trail.most])
+            && are_frames([
+                separation.least_gap,
+                separation.least_weld,
+                separation.least_rest,
+                lead.least,
+                lead.most,
+                trail.least,
+                trail.most,
+            ])
             && self.positions.iter().all(Position::is_sound)
     }
 }
@@ -211,7 +224,7 @@ impl Position {
                 && band.margins.iter().all(is_margin)
         };
         are_frames([self.usual_frames, self.delay.least, self.delay.most, self.fade])
-            && are_frames([self.least_frames, self.most_frames].into_iter().flatten())
+            && are_frames([self.least_frames, self.most_frames, self.delay_leeway].into_iter().flatten())
             && self.bands.iter().all(is_sound)
     }
 }

@@ -8,7 +8,7 @@ pub fn wording(advice: Advice) -> String {
         Advice::CalibrateOnce => "For features that compare between recordings, run `weldscope calibrate` once, and \
                                   name its file with --setup."
             .into(),
-        Advice::NameSetupFile => "Name their setup file with --setup".into(),
+        Advice::NameSetupFile => "Give --setup the very file that they were made with".into(),
         Advice::GiveFrameRate => "Give --fps for the delay in ms".into(),
         Advice::GiveRange => "Run `weldscope analyze` on a recording of a good weld from this camera, and give the \
                               range that it prints as --range LO HI"

@@ -43,7 +43,11 @@ impl<'a> Seams<'a> {
 
     /// The longest that a dropout can be. A model that does not know its welds' length goes by the weld at hand.
     fn longest_dropout(&self, frames_at_hand: usize) -> usize {
-        self.judge.model.card().habits.shortest_weld.unwrap_or(frames_at_hand)
+        let card = self.judge.model.card();
+        match card.reference() {
+            Some(reference) if reference.positions[0].least_frames.is_none() => reference.separation.least_rest,
+            _ => card.habits.shortest_weld.unwrap_or(frames_at_hand),
+        }
     }
 
     fn allows_flashes(&self) -> bool {
@@ -53,8 +57,9 @@ impl<'a> Seams<'a> {
     /// Takes a weld that has ended, and gives it back unless its pass must wait.
     pub fn end_weld(&mut self, number: usize, mut result: WeldResult) -> Option<Ended> {
         let (frames, card) = (result.course.span.frames(), self.judge.model.card());
-        let is_full_length = match card.reference().and_then(|reference| reference.positions[0].least_frames) {
-            Some(least) => frames >= least,
+        let is_full_length = match card.reference() {
+            // Where any length will do, none shows that a seam is whole.
+            Some(reference) => reference.positions[0].least_frames.is_some_and(|least| frames >= least),
             None => result.course.is_full_length(card),
         };
         self.count.add_weld(result.start_frame, result.end_frame);

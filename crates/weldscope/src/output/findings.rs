@@ -22,6 +22,9 @@ impl Display for Fault {
                 write!(f, "duration {share:.0}% {word} than taught")
             }
             Self::Missing { .. } => f.write_str("missing"),
+            Self::Timing { late } => {
+                write!(f, "a start {} frames {}", late.abs(), if late < 0 { "early" } else { "late" })
+            }
             Self::Extra => f.write_str("extra"),
         }
     }
@@ -45,7 +48,7 @@ impl Stretch {
     fn rank(&self) -> (u8, f32) {
         let kind = match self.departure {
             None | Some(Fault::Missing { .. } | Fault::Extra) => 0,
-            Some(Fault::Duration { .. }) => 1,
+            Some(Fault::Duration { .. } | Fault::Timing { .. }) => 1,
             Some(Fault::Dropout) => 2,
             Some(Fault::Outside(departure)) if departure.own_limit.is_some() => 3,
             Some(Fault::Outside(departure)) if departure.feature == Measure::ZoneLevel => 4,

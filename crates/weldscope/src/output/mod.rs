@@ -38,6 +38,7 @@ mod stored;
 #[cfg(feature = "train")]
 mod study;
 mod tables;
+mod taught_limits;
 mod teaching;
 mod text;
 mod tracks;

@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::findings::listed;
 use super::labelled;
-use super::model_description::taught_lines;
+use super::taught_limits::taught_lines;
 use crate::advice::{Advice, Wording};
 use crate::learn::{Difference, Teaching, Unlike};
-use crate::verdict::{Finding, Summary, Verdict};
+use crate::verdict::{Fault, Finding, Stretch, Summary, Verdict};
 use crate::words::counted;
 
 /// This many inputs are named in one line, and this many such lines are told.
@@ -32,6 +32,12 @@ impl fmt::Display for Unlike {
             named.join(", "),
             why.replace("than taught", "than in the others")
         )?;
+        let is_of_duration = |fault: &Stretch| matches!(fault.departure, Some(Fault::Duration { .. }));
+        if !self.is_taught
+            && matches!(&self.difference, Difference::Fails(Finding::Faults(faults)) if faults.iter().all(is_of_duration))
+        {
+            return f.write_str("It was left out. If any length will do, set the limit duration=off");
+        }
         f.write_str(match (self.is_taught, self.names.len() > 1) {
             (false, false) => "It was left out",
             (false, true) => "They were left out",

@@ -138,7 +138,13 @@ impl Sampler {
         let step = (frames / LEAST_PROBES).clamp(1, WIDEST_STEP);
         let words = recording.gather(evenly_spaced(frames, SAMPLES_FOR_DAMAGE)).await?;
         let few = Frames::new(&words, recording.info().size, recording.encoding().await?);
-        let (noise, mut gauge) = (NoiseProfile::new(few, &Settings::default()), HeatGauge::new(few, &self.given)?);
+        let noise = NoiseProfile::new(few, &Settings::default());
+        // A pool that never moves is in all of those, and would pass for a fixture. The laser is most often off at the ends.
+        let ends = recording.gather(BTreeSet::from([0, frames - 1])).await?;
+        let ends = Frames::new(&ends, few.size(), few.encoding());
+        let sound_ends = ends.iter().filter(|frame| !frame.is_blank() && !noise.inspect(*frame).is_damaged);
+        let words = Vec::from_iter(few.iter().chain(sound_ends).flat_map(|frame| frame.words).copied());
+        let mut gauge = HeatGauge::new(Frames::new(&words, few.size(), few.encoding()), &self.given)?;
         let mut probes = heats(recording, (0..frames).step_by(step), &noise, &mut gauge).await?;
         if probes.is_empty() {
             return Err(Error::invalid("all its frames are damaged"));

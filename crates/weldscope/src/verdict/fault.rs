@@ -20,6 +20,11 @@ pub enum Fault {
         /// Whether all that is known is that the first or the last is: they look alike, and the part's start is not known.
         may_be_first: bool,
     },
+    /// A weld of the part starts too late, or too early.
+    Timing {
+        /// The frames by which it is late.
+        late: isize,
+    },
     /// The part has a weld too many.
     Extra,
 }
@@ -33,6 +38,8 @@ impl Fault {
             Self::Duration { frames, usual } if frames < usual => "duration_low".into(),
             Self::Duration { .. } => "duration_high".into(),
             Self::Missing { .. } => "weld_missing".into(),
+            Self::Timing { late: 0.. } => "weld_late".into(),
+            Self::Timing { .. } => "weld_early".into(),
             Self::Extra => "weld_extra".into(),
         }
     }

@@ -147,6 +147,11 @@ impl WeldResult {
         self.flagged.iter().filter(|stretch| stretch.decides)
     }
 
+    pub(crate) fn fail_for(&mut self, fault: Stretch) {
+        (self.verdict, self.reasons) = (Verdict::Fail, Reasons::default());
+        self.flagged.push(fault);
+    }
+
     /// Takes its verdict away, if there is any reason to.
     pub(crate) fn withhold(&mut self, reasons: &[Reason]) {
         if !reasons.is_empty() {

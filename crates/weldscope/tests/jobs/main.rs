@@ -5,8 +5,11 @@ mod damage;
 mod layers;
 mod learn;
 mod live;
+mod made_up;
 mod results;
 mod stepping;
+mod taught_parts;
+mod taught_seams;
 
 use std::path::PathBuf;
 

@@ -4,7 +4,7 @@ use weldscope_frames::Frames;
 
 use super::fixtures::{Lasting, lasting};
 use super::heat::hottest_patch;
-use super::pool::{Brightest, TOP_SHARE};
+use super::pool::{Brightest, Patch, TOP_SHARE};
 use super::survey::Survey;
 use crate::method::Rect;
 use crate::quantile::{median_or_zero, quantile};
@@ -36,6 +36,10 @@ const MOST_SHRINKING: f64 = 12.0;
 const LEAST_SHRINKING: f64 = 3.0;
 /// A zone is this many times as large as the other bright things of most frames.
 const OVER_DROPS: f64 = 2.0;
+/// A zone that is this many times as long as it is wide takes in a seam.
+const SEAM_WIDTHS: f64 = 3.0;
+/// A fresh pool then fills this share of the square of that width.
+const FRESH_SHARE: f64 = 0.6;
 /// No zone is smaller than the square of four pixels by which a pool is found.
 const LEAST_ZONE_AREA: f64 = 4.0;
 
@@ -126,6 +130,7 @@ impl Scene {
         let area = median_or_zero(zones.iter().map(|zone| zone.rect.area().into()));
         let over_drops = OVER_DROPS * quantile(zones.iter().map(|zone| zone.rival_area.into()).collect(), 0.75);
         let pixels = median_or_zero(brightest.patches(level).iter().map(|patch| patch.pixels as f64)) as usize;
+        let least_area = over_drops.clamp(area / most_shrinking, area / LEAST_SHRINKING);
         Self {
             pool: Some(Pool {
                 peak: brightest.level(1.0),
@@ -134,7 +139,7 @@ impl Scene {
                 zones: zones.iter().map(|zone| zone.rect).collect(),
             }),
             zone_level,
-            zone_min_area: over_drops.clamp(area / most_shrinking, area / LEAST_SHRINKING).max(LEAST_ZONE_AREA) as u32,
+            zone_min_area: least_area.min(fresh_pool_area(&zones)).max(LEAST_ZONE_AREA) as u32,
             covered: Vec::new(),
             has_lamp: false,
         }
@@ -153,6 +158,14 @@ impl Scene {
         let zone_min_area = (2.0 * OVER_DROPS * largest).max(LEAST_ZONE_AREA) as u32;
         Self { pool: None, zone_level, zone_min_area, covered: Vec::new(), has_lamp: false }
     }
+}
+
+/// The least area of a pool that has just ignited, where the zone usually takes in a long seam, and so is far larger.
+fn fresh_pool_area(zones: &[Patch]) -> f64 {
+    let length = |zone: &Patch| f64::from(zone.rect.w.max(zone.rect.h));
+    let width = median_or_zero(zones.iter().map(|zone| zone.pixels as f64 / length(zone)));
+    let has_seam = median_or_zero(zones.iter().map(length)) >= SEAM_WIDTHS * width;
+    if has_seam { FRESH_SHARE * width * width } else { f64::MAX }
 }
 
 /// Under a lamp, fixtures flicker as it does. Only a patch that is far larger than the rest, and whole, may be a pool.

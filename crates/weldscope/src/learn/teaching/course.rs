@@ -178,3 +178,12 @@ pub(super) fn band(
     let ending = Fit::new(&lessons.iter().map(of_ending).collect()).widened(variance);
     Some(Band { ending, ..band })
 }
+
+/// The glow depends on where in the picture the pool is. So it is not watched where a longer weld's pool moves on.
+pub(super) fn end_glow_with_the_known_path(position: &mut Position) {
+    let moves_on = position.most_frames.is_none()
+        && position.bands.iter().any(|band| band.measure.is_place() && band.drift != 0.0);
+    for band in position.bands.iter_mut().filter(|band| moves_on && band.measure == Measure::Glow) {
+        band.course.0.push((band.course.end() + 1.0, None));
+    }
+}

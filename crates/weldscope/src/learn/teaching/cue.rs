@@ -38,7 +38,7 @@ pub(super) struct Lighting {
 
 impl Lighting {
     fn new(inputs: &[&[Features]], cue: Cue, least_glow: Option<f32>) -> Self {
-        let separation = Separation { cue, least_glow, least_gap: 1, least_weld: 1 };
+        let separation = Separation { cue, least_glow, least_gap: 1, least_weld: 1, least_rest: 0 };
         let (mut runs, mut afterglow, mut dips, mut cooled) = (Vec::new(), 0, 0, Vec::new());
         for features in inputs {
             let readings = lights(separation, features);

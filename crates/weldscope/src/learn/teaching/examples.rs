@@ -1,12 +1,15 @@
 //! Chooses the parts to teach from: all but those that plainly do not belong.
 
+use weldscope_detect::quantile;
+
 use super::groups::smaller_group;
 use super::inputs::{Measured, no_weld};
 use super::lesson::Example;
 use super::structure::{FoundPart, Structure};
-use super::{Difference, LEAST_PARTS, Unlike, timing};
+use super::{Difference, LEAST_PARTS, TeachOptions, Unlike, timing};
 use crate::error::{Error, Result};
 use crate::verdict::taught::Reading;
+use crate::verdict::{Fault, Finding, Stretch};
 use crate::words::counted;
 
 /// A group that stands apart is left out if it has at most one part in this many.
@@ -17,10 +20,10 @@ pub(super) fn choose<'a>(
     inputs: &[&Measured],
     readings: &'a [Vec<Reading>],
     structure: &Structure,
-    given_welds: Option<usize>,
+    options: &TeachOptions,
 ) -> Result<(Vec<Example<'a>>, Vec<Unlike>)> {
     let usual = structure.welds_in_part;
-    if let Some(given) = given_welds.filter(|&given| given != usual) {
+    if let Some(given) = options.welds.filter(|&given| given != usual) {
         return Err(Error::Invalid(format!("the inputs do not show {LEAST_PARTS} like parts of {given} welds each")));
     }
     let by_input = Vec::from_iter(structure.parts.chunk_by(|a, b| a.input == b.input));
@@ -46,6 +49,18 @@ pub(super) fn choose<'a>(
     }
 
     let mut spare = (examples.len() / STRANGER_IN).min(examples.len() - LEAST_PARTS);
+    for position in (0..usual).filter(|_| !options.accepts_any_duration()) {
+        let lengths = Vec::from_iter(examples.iter().map(|example| example.found.welds[position].frames() as f64));
+        let odd = timing::odd_lengths(&lengths, spare);
+        let usual_frames = quantile(lengths, 0.5) as usize;
+        spare -= odd.len();
+        for example in odd.into_iter().rev().map(|index| examples.remove(index)) {
+            let weld = example.found.welds[position];
+            let fault = Stretch::of(Fault::Duration { frames: weld.frames(), usual: usual_frames }, weld);
+            let fault = Stretch { weld: (usual > 1).then_some(position + 1), ..fault };
+            unlike.push(example.unlike(Difference::Fails(Finding::Faults(vec![fault])), false));
+        }
+    }
     while let Some(group) = smaller_group(&examples, have_any_length(&examples)) {
         let mut names = Vec::from_iter(group.members.iter().map(|&index| examples[index].name.clone()));
         names.sort();

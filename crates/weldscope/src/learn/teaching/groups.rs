@@ -7,8 +7,10 @@ use super::leeway::least_change;
 use super::lesson::Example;
 
 /// Two groups lie this many least changes apart, and this many times the larger one's span.
-const APART_CHANGES: f32 = 5.0;
+const APART_CHANGES: f32 = 2.5;
 const APART_SPANS: f64 = 2.5;
+/// Fewer than this show too little of their span, so the groups must then lie twice as many least changes apart.
+const ENOUGH_FOR_A_SPAN: usize = 6;
 
 /// The smaller of two groups that have nothing in between.
 pub(super) struct Group {
@@ -35,7 +37,8 @@ fn split(examples: &[Example<'_>], measure: Measure) -> Option<Group> {
     let at = |group: &[(f32, usize)], share| quantile(group.iter().map(|(mean, _)| f64::from(*mean)).collect(), share);
     let usual = at(larger, 0.5) as f32;
     let pool_width = examples[0].mean(Measure::PoolWidth).map(f32::exp);
-    let is_apart = gap_at(place) > APART_CHANGES * least_change(measure, usual, pool_width)
+    let changes = if larger.len() < ENOUGH_FOR_A_SPAN { 2.0 * APART_CHANGES } else { APART_CHANGES };
+    let is_apart = gap_at(place) > changes * least_change(measure, usual, pool_width)
         && f64::from(gap_at(place)) > APART_SPANS * (at(larger, 0.9) - at(larger, 0.1));
     let (mean, typical) = (measure.unscaled(at(smaller, 0.5) as f32), measure.unscaled(usual));
     let mut members = Vec::from_iter(smaller.iter().map(|&(_, index)| index));

@@ -34,7 +34,7 @@ pub(super) fn in_order<'a>(inputs: &'a [Measured], assumed: &Rig) -> Result<(Vec
 pub(super) fn no_weld(input: &Input) -> Error {
     Error::In(
         input.name.clone(),
-        Error::invalid("it shows no weld. Check that the laser was on and the melt pool in view").into(),
+        Error::invalid("it shows no weld. Check that the laser was on, the melt pool in view, and the camera set as for the other inputs").into(),
     )
 }
 

@@ -23,8 +23,7 @@ pub(super) fn least_change(measure: Measure, typical: f32, pool_width: Option<f3
         Measure::PoolWidth | Measure::PoolLength => 0.1,
         Measure::PoolArea | Measure::PoolEmission | Measure::Glow => 0.12,
         Measure::PoolX | Measure::PoolY => pool_width.map_or(LEAST_PIXELS, |width| (0.2 * width).max(LEAST_PIXELS)),
-        Measure::PoolHollow => 0.03,
-        Measure::PoolSwing => 0.015,
+        Measure::PoolHollow | Measure::PoolSwing => 0.03,
         Measure::SeamEvenness => 0.35,
         Measure::SeamCooling => 0.03,
         Measure::SpatterCount => 0.4,
@@ -60,7 +59,7 @@ pub(super) fn for_brevity(measure: Measure, frames: usize, is_high: bool) -> f32
 pub(super) fn is_watched(measure: Measure, cue: Cue, frames: usize, is_longest: bool, is_high: bool) -> bool {
     match measure {
         Measure::SpatterSurge => is_high && frames == BRIEFEST,
-        Measure::PoolSwing => is_high && frames >= STEADY_FRAMES,
+        Measure::PoolSwing => is_high && frames > STEADY_FRAMES,
         Measure::SpatterArea | Measure::SpatterLevel | Measure::SpatterPeak => frames > STEADY_FRAMES,
         Measure::SeamEvenness | Measure::SeamCooling => frames >= STEADY_FRAMES,
         // The plume bends the outline for a moment, and the area shows a true change as soon.
@@ -77,7 +76,6 @@ pub(super) fn is_watched(measure: Measure, cue: Cue, frames: usize, is_longest: 
 pub(super) fn is_moved_by_drops(measure: Measure, frames: usize, is_high: bool) -> bool {
     match measure {
         Measure::SpatterArea | Measure::SpatterLevel | Measure::SpatterPeak => true,
-        Measure::PoolSwing => frames <= STEADY_FRAMES,
         Measure::SpatterCount | Measure::SpatterSurge => false,
         Measure::Glow => is_high,
         Measure::PoolX | Measure::PoolY | Measure::PoolWidth | Measure::PoolLength => frames < TOUCH_FRAMES,

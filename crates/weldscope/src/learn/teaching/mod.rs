@@ -11,6 +11,7 @@ mod margins;
 mod options;
 mod own_limit;
 mod reference;
+mod strays;
 mod structure;
 mod timing;
 
@@ -112,9 +113,9 @@ impl Teaching {
         let features = Vec::from_iter(inputs.iter().map(|(_, features)| &features[..]));
         let structure = Structure::find(&features, rig.settings.range.map_or(0.0, |[black, _]| black), options.welds);
         let readings = Vec::from_iter(features.iter().map(|features| Gauge::read_all(structure.reading(), features)));
-        let (examples, mut unlike) = examples::choose(&inputs, &readings, &structure, options.welds)?;
+        let (examples, mut unlike) = examples::choose(&inputs, &readings, &structure, &options)?;
 
-        let has_any_length = examples::have_any_length(&examples);
+        let has_any_length = examples::have_any_length(&examples) || options.accepts_any_duration();
         let shortest = examples.iter().flat_map(|example| &example.found.welds).map(|weld| weld.frames()).min();
         let fitting_window = (shortest.unwrap_or(0) as f64 / WINDOWS_A_WELD) as usize / 2 * 2;
         let window = options.window.unwrap_or(fitting_window.clamp(*Card::WINDOWS.start(), Self::USUAL_WINDOW));

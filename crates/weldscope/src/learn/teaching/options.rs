@@ -38,6 +38,10 @@ impl From<usize> for TeachOptions {
 }
 
 impl TeachOptions {
+    pub(super) fn accepts_any_duration(&self) -> bool {
+        self.limits.iter().any(OwnLimit::frees_duration)
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         if let Some(window) = self.window.filter(|window| !Card::WINDOWS.contains(window)) {
             let (least, most) = Card::WINDOWS.into_inner();
@@ -53,6 +57,6 @@ impl TeachOptions {
         if self.welds.is_some_and(|welds| !(1..=Reference::MOST_WELDS).contains(&welds)) {
             return Err(Error::Invalid(format!("a part has 1 to {} welds", Reference::MOST_WELDS)));
         }
-        Ok(())
+        OwnLimit::check_together(&self.limits)
     }
 }

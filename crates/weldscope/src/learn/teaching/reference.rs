@@ -32,7 +32,12 @@ impl Recipe<'_> {
                 example.found.welds[index].first - example.found.welds[index.saturating_sub(1)].first
             };
             let position = timing::position(lessons, self.has_any_length, self.window, self.options.sensitivity);
-            Position { delay: Extent::of(examples.iter().map(delay)), ..position }
+            let delay = Extent::of(examples.iter().map(delay));
+            Position {
+                delay,
+                delay_leeway: (index > 0).then(|| timing::delay_leeway(delay, self.options.sensitivity)),
+                ..position
+            }
         };
         Reference {
             separation: self.separation,
@@ -50,6 +55,7 @@ impl Recipe<'_> {
                 let band = course::band(measure, lessons, position, pool_width(&position.bands));
                 position.bands.extend(band);
             }
+            course::end_glow_with_the_known_path(position);
         }
         set_margins(&mut reference.positions, &lessons, self.separation.cue, self.options.sensitivity);
         for position in &mut reference.positions {

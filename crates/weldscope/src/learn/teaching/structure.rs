@@ -25,6 +25,8 @@ const FLASH_DIVISOR: usize = 3;
 const MORE_AFTERGLOW: [usize; 2] = [2, 4];
 /// A seam of known length is over after this many dark frames, and one of any length needs this many to be a weld.
 const SEAM_FRAMES: usize = 16;
+/// A longer pause is taken to lie between two seams, as is one that the taught inputs have between theirs.
+const LONGEST_DROPOUT: usize = 256;
 
 /// One part in an input.
 #[derive(Clone, Debug)]
@@ -103,6 +105,39 @@ fn agreed_welds(parts: &[FoundPart]) -> Option<usize> {
     (are_enough && count <= Reference::MOST_WELDS && (0..count).all(is_alike)).then_some(count)
 }
 
+/// The gap at which some inputs divide into like parts of several welds, those parts, and the number of their welds.
+fn several_welds(runs: &[Vec<Span>], given: Option<usize>) -> Option<(usize, Vec<FoundPart>, usize)> {
+    let breaks = breaks(runs);
+    // A whole input is a part, or else the longest gaps lie between parts.
+    for between_parts in [usize::MAX].into_iter().chain(breaks.iter().copied().rev()) {
+        for &gap in breaks.iter().filter(|&&gap| gap < between_parts) {
+            for welds in [welds_from(runs, gap, LEAST_WELD), welds_by_length(runs, gap)] {
+                let parts = match given {
+                    Some(count) => parts_of(&welds, |welds| welds.chunks(count)),
+                    None => parts_of(&welds, |welds| grouped(welds, between_parts)),
+                };
+                let fits = |count: &usize| *count > 1 && given.is_none_or(|given| given == *count);
+                if let Some(count) = agreed_welds(&parts).filter(fits) {
+                    return Some((gap, parts, count));
+                }
+            }
+        }
+    }
+    None
+}
+
+/// The gap at which they divide into seams, and those. A short one counts only if that is needed, or `is_asked` for,
+/// and gives like welds.
+fn single_welds(runs: &[Vec<Span>], is_asked: bool) -> (usize, Vec<FoundPart>) {
+    let seams = |gap| (gap, parts_of(&welds_by_length(runs, gap), |welds| welds.chunks(1)));
+    let usual = seams(DARK_FRAMES);
+    if usual.1.len() >= LEAST_PARTS && !is_asked {
+        return usual;
+    }
+    let mut closer = breaks(runs).into_iter().filter(|&gap| gap < DARK_FRAMES).map(seams);
+    closer.find(|(_, parts)| agreed_welds(parts).is_some()).unwrap_or(usual)
+}
+
 impl Structure {
     /// `welds_in_part` is the user's word, if they gave one. `black` is the foot of the camera's range.
     pub fn find(inputs: &[&[Features]], black: f64, welds_in_part: Option<usize>) -> Self {
@@ -122,32 +157,20 @@ impl Structure {
 
     fn under(lighting: Lighting, given: Option<usize>) -> Self {
         let runs = &lighting.runs;
-        let breaks = breaks(runs);
-        if given != Some(1) {
-            // A whole input is a part, or else the longest gaps lie between parts.
-            for between_parts in [usize::MAX].into_iter().chain(breaks.iter().copied().rev()) {
-                for &gap in breaks.iter().filter(|&&gap| gap < between_parts) {
-                    for welds in [welds_from(runs, gap, LEAST_WELD), welds_by_length(runs, gap)] {
-                        let parts = match given {
-                            Some(count) => parts_of(&welds, |welds| welds.chunks(count.max(1))),
-                            None => parts_of(&welds, |welds| grouped(welds, between_parts)),
-                        };
-                        let fits = |count: &usize| *count > 1 && given.is_none_or(|given| given == *count);
-                        if let Some(welds_in_part) = agreed_welds(&parts).filter(fits) {
-                            return Self { lighting, gap, parts, welds_in_part };
-                        }
-                    }
-                }
+        let (gap, parts, welds_in_part) = match (several_welds(runs, given.filter(|&given| given > 1)), given) {
+            (Some((gap, parts, _)), Some(1)) => {
+                let alone = |part: FoundPart| {
+                    part.welds.into_iter().map(move |weld| FoundPart { input: part.input, welds: vec![weld] })
+                };
+                (gap, parts.into_iter().flat_map(alone).collect(), 1)
             }
-        }
-        // Each weld stands alone. Shorter gaps divide them only if that is needed, or asked for, and gives like welds.
-        let seams = |gap| (gap, parts_of(&welds_by_length(runs, gap), |welds| welds.chunks(1)));
-        let mut found = seams(DARK_FRAMES);
-        if found.1.len() < LEAST_PARTS || given.is_some() {
-            let mut closer = breaks.iter().filter(|&&gap| gap < DARK_FRAMES).map(|&gap| seams(gap));
-            found = closer.find(|(_, parts)| agreed_welds(parts).is_some()).unwrap_or(found);
-        }
-        Self { lighting, gap: found.0, parts: found.1, welds_in_part: 1 }
+            (Some(found), _) => found,
+            (None, _) => {
+                let (gap, seams) = single_welds(runs, given.is_some());
+                (gap, seams, 1)
+            }
+        };
+        Self { lighting, gap, parts, welds_in_part }
     }
 
     /// The rule that finds these same welds in a stream.
@@ -164,7 +187,8 @@ impl Structure {
         let longest_flash = lengths.filter(|&frames| frames < shortest).max().unwrap_or(0);
         let wanted = (2 * longest_flash).max(if has_any_length { SEAM_FRAMES } else { LEAST_WELD });
         let least_weld = wanted.min(shortest / FLASH_DIVISOR).max(longest_flash + 1);
-        Separation { least_gap, least_weld, ..self.lighting.separation }
+        let least_rest = LONGEST_DROPOUT.min(shortest_between - shortest_between / 3);
+        Separation { least_gap, least_weld, least_rest, ..self.lighting.separation }
     }
 
     /// How frames are read, before the welds' lengths are known.

@@ -33,6 +33,21 @@ pub(super) fn differ(lengths: &[f64]) -> bool {
         || lengths.iter().any(|frames| (frames - usual).abs() > FURTHEST_SHARE * usual + JITTER_FRAMES)
 }
 
+/// Which of one position's lengths stand apart, if the others are enough and all but equal.
+pub(super) fn odd_lengths(lengths: &[f64], most: usize) -> Vec<usize> {
+    let usual = quantile(lengths.into(), 0.5);
+    let is_odd = |index: &usize| (lengths[*index] - usual).abs() > FURTHEST_SHARE * usual + JITTER_FRAMES;
+    let (odd, others): (Vec<_>, Vec<_>) = (0..lengths.len()).partition(is_odd);
+    let others = Vec::from_iter(others.into_iter().map(|index| lengths[index]));
+    if odd.len() <= most && !differ(&others) { odd } else { Vec::new() }
+}
+
+/// The frames by which a weld may start outside the taught delays.
+pub(super) fn delay_leeway(delay: Extent, sensitivity: f64) -> usize {
+    ((2.0 * JITTER_FRAMES + JITTER_SHARE * delay.most as f64 + (delay.most - delay.least) as f64) / sensitivity).round()
+        as usize
+}
+
 /// All of a position but its bands and its delay.
 pub(super) fn position(lessons: &[Lesson<'_>], has_any_length: bool, window: usize, sensitivity: f64) -> Position {
     let lengths = Vec::from_iter(lessons.iter().map(|lesson| lesson.frames as f64));
@@ -51,6 +66,7 @@ pub(super) fn position(lessons: &[Lesson<'_>], has_any_length: bool, window: usi
         least_frames: (!has_any_length).then_some((usual - allowed) as usize),
         most_frames: (!has_any_length && are_ends_seen).then_some((usual + allowed) as usize),
         delay: Extent::default(),
+        delay_leeway: None,
         is_start_seen: lessons.iter().all(|lesson| lesson.is_start_seen),
         fade: fade(lessons, shortest).max(if gaps.flickers_at_end { window / 2 } else { 0 }).min(shortest / 2),
         longest_gap,

@@ -6,7 +6,7 @@ use weldscope_detect::median;
 use super::schedule::{Schedule, is_like};
 use super::weld_check::{WeldCheck, tail_frames};
 use super::{Phase, Reading, sample};
-use crate::verdict::WeldResult;
+use crate::verdict::{Fault, Stretch, WeldResult};
 
 /// A weld's place is that of this many first frames.
 const PLACE_FRAMES: usize = 16;
@@ -35,6 +35,8 @@ pub(super) struct Aligner<'a> {
     pub schedule: Schedule<'a>,
     /// The dark frames before the part.
     pub lead: usize,
+    /// And after it.
+    pub trail: usize,
 }
 
 impl Aligner<'_> {
@@ -60,14 +62,16 @@ impl Aligner<'_> {
     /// The positions of a part's welds if the first has a given one, and how badly their times and places fit those.
     fn fit(&self, welds: &[Made], first: usize) -> Option<(Vec<usize>, f32)> {
         let mut positions = vec![first];
-        // A lead that is like none that was taught says nothing.
+        // A lead that is like none that was taught says nothing. Nor does the usual one, if the recording also ends as
+        // usual after the last weld that there is: the laser may then be what starts and stops the camera.
         let fits_lead = |position| is_like(self.lead, self.schedule.lead_of(position));
-        let is_lead_against = !fits_lead(first) && (0..self.schedule.welds()).any(fits_lead);
+        let telling = usize::from(is_like(self.trail, self.schedule.0.trail))..self.schedule.welds();
+        let is_lead_against = !fits_lead(first) && telling.into_iter().any(fits_lead);
         let mut misfit = if is_lead_against { self.schedule.delay(0, 1).least } else { 0 } as f32;
         for [before, weld] in welds.array_windows() {
             let (from, delay) = (*positions.last()?, weld.result.start_frame - before.result.start_frame);
             let position = self.schedule.position_after(from, delay)?;
-            misfit += self.schedule.misfit(from, position, delay) as f32;
+            misfit += self.schedule.lateness(from, position, delay).abs() as f32;
             positions.push(position);
         }
         let places = welds.iter().zip(&positions).map(|(weld, &position)| self.pixels_off(weld, position));
@@ -87,5 +91,37 @@ impl Aligner<'_> {
             (median(distances).unwrap_or(0.0) as f32 - allowed).max(0.0)
         });
         off.sum()
+    }
+
+    /// Fails each weld that starts out of its time, by the weld before it and by the one before that. So a weld is not
+    /// blamed for following a late one, whether in step with that or on time.
+    pub fn check_timing(&self, welds: &mut [Made]) -> Vec<Stretch> {
+        let mut found = Vec::new();
+        for index in 1..welds.len() {
+            let (weld, position) = (&welds[index], welds[index].position());
+            let Some(leeway) = self.schedule.0.positions.get(position).and_then(|position| position.delay_leeway)
+            else {
+                continue;
+            };
+            let lateness = |earlier: &Made| {
+                let late = self.schedule.lateness(
+                    earlier.position(),
+                    position,
+                    weld.result.start_frame - earlier.result.start_frame,
+                );
+                (late.unsigned_abs() > leeway).then_some(late)
+            };
+            let by_earlier: Option<Vec<isize>> =
+                welds[index.saturating_sub(2)..index].iter().rev().map(lateness).collect();
+            if let Some(by_earlier) = by_earlier {
+                let fault = Stretch {
+                    weld: Some(position + 1),
+                    ..Stretch::of(Fault::Timing { late: by_earlier[0] }, weld.result.course.span)
+                };
+                welds[index].result.fail_for(fault.clone());
+                found.push(fault);
+            }
+        }
+        found
     }
 }

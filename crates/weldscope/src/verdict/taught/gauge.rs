@@ -58,8 +58,8 @@ pub(crate) struct Gauge {
     frames_without_zone: usize,
     /// Whether the cue has not been seen since the zone was last gone. Any zone then counts, however weak the laser.
     is_cold: bool,
-    /// The frames since the surroundings lit up in the cold.
-    igniting: Option<usize>,
+    /// The frames in a row that have shown the cue.
+    cued_frames: usize,
     raw: VecDeque<Values>,
     smoothed: VecDeque<Values>,
 }
@@ -73,7 +73,7 @@ impl Gauge {
             dark_level: None,
             frames_without_zone: 0,
             is_cold: true,
-            igniting: None,
+            cued_frames: 0,
             raw,
             smoothed,
         }
@@ -91,22 +91,35 @@ impl Gauge {
         let glow = reading.glow.zip(self.separation.least_glow).map(|(glow, least)| f64::from(glow.max(least / 2.0)));
         let is_shown = |measure: Measure| is_seen && (reading.is_lit || measure.is_of_spatter());
         let raw = Measure::ALL.map(|measure| {
-            let value = if measure == Measure::Glow { glow } else { measure.of(frame) };
+            let value = match measure {
+                Measure::Glow => glow,
+                Measure::SpatterSurge => Some(self.drops(frame)),
+                _ => measure.of(frame),
+            };
             value.filter(|_| is_shown(measure)).map_or(f32::NAN, |value| measure.scaled(value))
         });
         push_bounded(&mut self.raw, raw, MEDIAN_FRAMES);
 
         let mut values = Measure::ALL.map(|measure| if is_shown(measure) { self.median(measure) } else { f32::NAN });
-        let earlier = self.smoothed.front().filter(|_| self.smoothed.len() == CHANGE_FRAMES);
-        if let Some(earlier) = earlier {
-            let count = |values: &Values| values[Measure::SpatterCount as usize].powi(2);
-            let change = |measure: Measure| (values[measure as usize] - earlier[measure as usize]).abs();
-            let swing = change(Measure::PoolLength).midpoint(change(Measure::PoolWidth));
-            values[Measure::SpatterSurge as usize] = count(&values) - SURGE_FACTOR * count(earlier);
-            values[Measure::PoolSwing as usize] = swing;
-        }
-        push_bounded(&mut self.smoothed, values, CHANGE_FRAMES);
+        let now = values;
+        let earlier =
+            self.smoothed.front().filter(|_| self.smoothed.len() == CHANGE_FRAMES).unwrap_or(&[f32::NAN; MEASURES]);
+        let change = |measure: Measure, factor: f32| now[measure as usize] - factor * earlier[measure as usize];
+        values[Measure::SpatterSurge as usize] = change(Measure::SpatterSurge, SURGE_FACTOR);
+        values[Measure::PoolSwing as usize] =
+            change(Measure::PoolLength, 1.0).abs().midpoint(change(Measure::PoolWidth, 1.0).abs());
+        push_bounded(&mut self.smoothed, now, CHANGE_FRAMES);
         Reading { values, ..reading }
+    }
+
+    /// The count that a surge is of. Where only the glow shows the laser, the zone may be an earlier weld's seam, and
+    /// puffs of the plume then pass for drops. They are far dimmer, so each counts by its share of the zone's peak.
+    fn drops(&self, frame: &Features) -> f64 {
+        if self.separation.cue == Cue::Glow && frame.zone_peak > 0.0 {
+            frame.spatter_count * (frame.spatter_peak / frame.zone_peak).clamp(0.0, 1.0)
+        } else {
+            frame.spatter_count
+        }
     }
 
     /// Like [`Self::push`], but without the measures.
@@ -124,16 +137,9 @@ impl Gauge {
             Cue::Peak(least) => has_zone && frame.zone_peak >= least,
             Cue::Glow => reading.glow.zip(self.separation.least_glow).is_some_and(|(glow, least)| glow >= least),
         };
-        self.igniting = match self.igniting {
-            Some(frames) if shows_cue => Some(frames + 1),
-            None if shows_cue && self.is_cold => Some(0),
-            _ => None,
-        };
-        reading.is_lit = if has_zone {
-            shows_cue || self.is_cold
-        } else {
-            self.igniting.is_some_and(|frames| frames.min(self.frames_without_zone) < IGNITION_FRAMES)
-        };
+        self.cued_frames = if shows_cue { self.cued_frames + 1 } else { 0 };
+        let is_igniting = shows_cue && self.cued_frames.min(self.frames_without_zone) <= IGNITION_FRAMES;
+        reading.is_lit = is_igniting || (has_zone && self.is_cold);
         reading.is_cued = shows_cue && has_zone;
         self.is_cold = self.frames_without_zone >= COLD_FRAMES.max(self.separation.least_gap)
             || (self.is_cold && !reading.is_cued);

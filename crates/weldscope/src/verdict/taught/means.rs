@@ -48,8 +48,8 @@ impl RunningMeans {
         Self { recent: VecDeque::new(), longest: sums.iter().map(|sums| sums.frames).max().unwrap_or(0), sums }
     }
 
-    /// Takes the next frame, and gives the mean over each span. There is one once the span has passed, if half its
-    /// frames had a sample.
+    /// Takes the next frame, and gives the mean over each span. There is one once the span has passed, if this
+    /// frame and most of the others had a sample.
     pub fn push(&mut self, sample: Option<Sample>) -> impl Iterator<Item = Option<Sample>> {
         self.recent.push_front(sample);
         for sums in &mut self.sums {
@@ -63,8 +63,9 @@ impl RunningMeans {
             }
         }
         self.recent.truncate(self.longest);
-        self.sums.iter().map(|sums| {
-            (self.recent.len() >= sums.frames && 2 * sums.count > sums.frames).then(|| {
+        let passed = if sample.is_some() { self.recent.len() } else { 0 };
+        self.sums.iter().map(move |sums| {
+            (passed >= sums.frames && 2 * sums.count > sums.frames).then(|| {
                 let share = (sums.count as f64).recip();
                 let [residual, usual, widening] = sums.of.map(|sum| (sum * share) as f32);
                 Sample { residual, usual, widening }

@@ -11,7 +11,7 @@ use crate::verdict::course::{CourseLog, Darkness};
 use crate::verdict::windowing::Windowing;
 use crate::verdict::{Notice, Reason, Status, Verdict, WeldResult};
 
-/// A weld of a part is kept, to be judged again, up to this many times its usual length.
+/// A weld of a part is kept, to be judged again, up to this many times the longest weld's usual length.
 const KEPT_LENGTHS: usize = 4;
 
 /// Lit frames and the gaps between them. It is a weld once it is long enough, and a flash if it never is.
@@ -50,10 +50,12 @@ pub(in crate::verdict) struct TaughtMonitor<'a> {
     welds: usize,
     /// A seam is a part by itself, and needs none.
     parts: Option<Parts<'a>>,
+    kept_frames: usize,
 }
 
 impl<'a> TaughtMonitor<'a> {
     pub fn new(card: &'a Card, reference: &'a Reference) -> Self {
+        let longest = reference.positions.iter().map(|position| position.usual_frames).max().unwrap_or(0);
         Self {
             card,
             reference,
@@ -64,6 +66,7 @@ impl<'a> TaughtMonitor<'a> {
             last_lit: 0,
             welds: 0,
             parts: reference.has_several_welds().then(|| Parts::new(card, reference)),
+            kept_frames: if reference.has_several_welds() { KEPT_LENGTHS * longest } else { 0 },
         }
     }
 
@@ -133,8 +136,7 @@ impl<'a> TaughtMonitor<'a> {
         }
         if let Some(weld) = &mut spell.weld {
             notices.extend(weld.check.iter_mut().flat_map(|check| check.push(reading, frame)));
-            let usual = weld.position.filter(|_| self.parts.is_some()).map_or(0, |position| position.usual_frames);
-            if spell.readings.len() < KEPT_LENGTHS * usual {
+            if spell.readings.len() < self.kept_frames {
                 spell.readings.push(reading);
             }
             return;
@@ -185,7 +187,8 @@ impl<'a> TaughtMonitor<'a> {
         if spell.weld.is_none() && !spell.is_cued {
             return !self.is_lit;
         }
-        frame - span.last >= self.reference.separation.least_gap && frame + 1 - span.first >= least_frames(spell)
+        let wait = least_frames(spell).min(self.parts.as_ref().map_or(usize::MAX, Parts::longest_wait));
+        frame - span.last >= self.reference.separation.least_gap && frame + 1 - span.first >= wait
     }
 
     fn end(&mut self, spell: Spell<'a>, now: usize, notices: &mut Vec<Notice>) {

@@ -33,7 +33,7 @@ enum After {
 pub(super) struct Parts<'a> {
     card: &'a Card,
     schedule: Schedule<'a>,
-    /// Whether a whole part waits for the input's end, as it can in a file.
+    /// Whether a part may wait long for more welds, as it can in a file.
     pub is_patient: bool,
     open: Option<Part>,
     /// A whole part that more welds followed at once. They are either the next part, or extra.
@@ -103,8 +103,20 @@ impl<'a> Parts<'a> {
             let is_extra = is_like(gap, self.schedule.jumps()) && !may_be_next_part && !is_endless;
             return is_extra.then_some(last.position() + 1);
         }
-        let position = self.schedule.position_after(last.position(), delay)?;
-        (!may_be_next_part || is_like(delay, self.schedule.delay(last.position(), position))).then_some(position)
+        // A file holds one part as a rule, so there even a weld that is overdue is one of its own.
+        let overdue = self.is_patient.then_some(last.position() + 1);
+        let position = self.schedule.position_after(last.position(), delay).or(overdue)?;
+        let may_be_over = may_be_next_part && !self.is_patient && !self.is_stub(self.open.as_ref()?);
+        (!may_be_over || is_like(delay, self.schedule.delay(last.position(), position))).then_some(position)
+    }
+
+    /// The most frames that a weld may be waited for through a gap. While it is not sure which weld it is, that must
+    /// not reach into any next one.
+    pub fn longest_wait(&self) -> usize {
+        let is_odd =
+            |weld: &Made| weld.result.faults().any(|fault| matches!(fault.departure, Some(Fault::Duration { .. })));
+        let is_sure = self.open.as_ref().is_some_and(|part| !part.welds.is_empty() && !part.welds.iter().any(is_odd));
+        if is_sure { usize::MAX } else { self.schedule.shortest_delay() - self.schedule.shortest_delay() / 8 }
     }
 
     /// Whether it has so few welds that they are rather extra ones of the part before.
@@ -137,7 +149,7 @@ impl<'a> Parts<'a> {
         } else {
             let next = self.schedule.position_after(last.position(), now - start);
             self.tell_missing(next, now);
-            next.is_none()
+            next.is_none() && (!self.is_patient || now - end > self.schedule.delay(0, self.schedule.welds() - 1).most)
         };
         if is_over {
             self.close(After::Seen, now);
@@ -160,11 +172,14 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// An alarm about a moment, which is over as soon as it is told.
     fn alarm(&mut self, fault: Fault, position: usize, span: Span, now: usize) {
-        let stretch = Stretch { weld: Some(position + 1), ..Stretch::of(fault, span) };
-        let clear = Notice::Clear { kind: AlarmKind::Defect, defect: Some(fault.name()), frame: now };
-        self.notices.extend([stretch.alarm(now), clear]);
+        self.tell_moment(&Stretch { weld: Some(position + 1), ..Stretch::of(fault, span) }, now);
+    }
+
+    /// An alarm about a moment is over as soon as it is told.
+    fn tell_moment(&mut self, fault: &Stretch, now: usize) {
+        let clear = Notice::Clear { kind: AlarmKind::Defect, defect: Some(fault.defect.clone()), frame: now };
+        self.notices.extend([fault.alarm(now), clear]);
     }
 
     /// The frames up to `now` that a weld should have taken, going by another of its part.
@@ -216,8 +231,10 @@ impl<'a> Parts<'a> {
     }
 
     fn tell(&mut self, mut part: Part, after: After, now: usize) {
-        let may_be_first =
-            Aligner { card: self.card, schedule: self.schedule, lead: part.lead }.realign(&mut part.welds, now);
+        let trail = part.welds.last().map_or(0, |last| now - last.result.end_frame);
+        let aligner = Aligner { card: self.card, schedule: self.schedule, lead: part.lead, trail };
+        let may_be_first = aligner.realign(&mut part.welds, now);
+        aligner.check_timing(&mut part.welds).iter().for_each(|fault| self.tell_moment(fault, now));
         let (Some(first), Some(last)) = (part.welds.first(), part.welds.last()) else { return };
         // A recording shows a part's ends if it has the dark frames that the taught ones had, or more than a jump.
         let shows_end =
@@ -240,8 +257,7 @@ impl<'a> Parts<'a> {
             Stretch { weld: Some(position + 1), ..Stretch::of(fault, self.slot(nearest, position, now)) }
         }));
         if let Some(stretch) = missing.first().filter(|_| !part.is_missing_told) {
-            let (span, position) = (Span { first: stretch.start_frame, last: stretch.end_frame }, absent[0]);
-            self.alarm(stretch.departure.unwrap_or(Fault::Missing { may_be_first }), position, span, now);
+            self.tell_moment(stretch, now);
         }
 
         let mut doubts = Vec::new();

@@ -43,10 +43,15 @@ impl Schedule<'_> {
         })
     }
 
-    /// How far a delay is from the usual one between two welds.
-    pub fn misfit(self, from: usize, to: usize, delay: usize) -> usize {
+    /// By how much a delay is longer than the usual one between two welds. It is negative if it is shorter.
+    pub fn lateness(self, from: usize, to: usize, delay: usize) -> isize {
         let Extent { least, most } = self.delay(from, to);
-        least.saturating_sub(delay).max(delay.saturating_sub(most))
+        delay as isize - delay.clamp(least, most.max(least)) as isize
+    }
+
+    /// The least from one weld's start to the next one's.
+    pub fn shortest_delay(self) -> usize {
+        Extent::of(self.0.positions[1..].iter().map(|position| position.delay.least)).least
     }
 
     /// The dark frames between a part's welds.
