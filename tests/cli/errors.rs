@@ -178,7 +178,7 @@ fn a_model_or_a_setup_in_the_wrong_place_is_called_what_it_is() {
     scratch.write("m", BUILTIN);
     scratch.write("s", include_bytes!("../released/setup-2.toml"));
     for (args, words) in [
-        ("info m", "model, not a recording"),
+        ("features m", "model, not a recording"),
         ("info s", "setup file, not a recording"),
         ("analyze m --size 4x4 --out out", "model, not a recording"),
         ("analyze good.npy --setup m --out out", "model, not a setup file"),

@@ -83,7 +83,7 @@ fn what_cannot_teach_is_named_and_an_odd_weld_is_pointed_out() {
     scratch.refuses("teach a.csv b.csv c.csv --welds 6 --out m", &["parts of 6 welds"]);
     scratch.refuses("teach a.csv b.csv c.csv --out a.csv", &["a.csv", "overwritten"]);
     let told = scratch.ok("teach a.csv b.csv c.csv d.csv odd.csv --out m");
-    assert!(told.contains("odd.csv is unlike the rest: zone 5") && told.contains("from 4 welds"), "{told}");
+    assert!(told.contains("odd.csv is unlike the rest: zone 49%") && told.contains("from 4 welds"), "{told}");
     scratch.judges("odd.csv --model m", "fail", "hotter");
 
     scratch.ok("teach a.csv b.csv c.csv d.csv --out m");

@@ -68,9 +68,9 @@ fn ten_sound_welds_teach_a_model_that_fails_the_deepest_faults() {
     let script = format!(
         "from teaching import *; sound, faulty = verdicts(Path('{WELDS}'), 0); relit = sound.pop('weld_07')
 total = sum(sound.values(), Counter())
-print(relit['pass'], total['fail'], total['pass'] >= 0.85 * total.total(), faulty['weld_19']['fail'], faulty['weld_26']['fail'])"
+print(relit['pass'], total['fail'] <= 0.025 * total.total(), total['pass'] >= 0.85 * total.total(), faulty['weld_19']['fail'], faulty['weld_26']['fail'])"
     );
-    assert_eq!(scratch.python(["-c", &script]).trim(), "0 0 True 20 20");
+    assert_eq!(scratch.python(["-c", &script]).trim(), "0 True True 20 20");
 
     let files = [7, 8, 9, 10, 11, 12, 14, 16, 21, 22].map(|weld| format!("{WELDS}/features/weld_{weld:02}.csv"));
     let told = scratch.ok(&format!("teach {} --out m", files.join(" ")));

@@ -242,6 +242,6 @@ mod tests {
         let curve = Curve(vec![(2.0, Some([10.0, 1.0].into())), (6.0, Some([30.0, 3.0].into()))]);
         let at = |frame| curve.at(frame).map(<[f32; 2]>::from);
         assert_eq!([0, 3, 99].map(at), [[10.0, 1.0], [15.0, 1.5], [30.0, 3.0]].map(Some));
-        assert_eq!(Curve(vec![(0.0, None), curve.0[1]]).at(3), None);
+        assert_eq!([2, 3].map(|frame| Curve(vec![(0.0, None), curve.0[1]]).at(frame)), [None, curve.0[1].1]);
     }
 }

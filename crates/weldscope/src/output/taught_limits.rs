@@ -10,7 +10,9 @@ use crate::words::{counted, spoken};
 /// A change fails nearly every weld if it lies this many deviations past the band's edge.
 const SURE_DEVIATIONS: f32 = 2.5;
 /// It holds for this share of the course, since the band is wider in places.
-const MOST_OF_A_WELD: f64 = 0.7;
+const MOST_OF_A_WELD: f64 = 0.85;
+/// It is told in whole percents, which must round outwards.
+const ROUNDING_SHARE: f64 = 0.005;
 /// A brief change is told for means of this many frames, or the next more that are watched.
 const BRIEF_FRAMES: usize = 16;
 /// The median and the briefest mean take this many frames to show a gross change in full.
@@ -50,14 +52,12 @@ fn times(card: &Card, Extent { least, most }: Extent) -> String {
 pub(super) fn smallest_changes(band: &Band, margin: &Margin) -> Vec<Departure> {
     let sides = [margin.below.map(|below| -below), margin.above].into_iter().flatten();
     let widening = quantile(band.course.points().map(|point| point.widening.into()).collect(), MOST_OF_A_WELD) as f32;
-    let change = |side: f32| Departure {
-        feature: band.measure,
-        mean: band
-            .measure
-            .unscaled(band.typical + widening * (side + (SURE_DEVIATIONS * margin.deviation).copysign(side))),
-        typical: band.measure.unscaled(band.typical),
-        far: false,
-        own_limit: None,
+    let typical = band.measure.unscaled(band.typical);
+    let rounding = if band.measure.is_place() { 0.0 } else { ROUNDING_SHARE * typical.abs() };
+    let change = |side: f32| {
+        let sure = band.typical + widening * (side + (SURE_DEVIATIONS * margin.deviation).copysign(side));
+        let mean = band.measure.unscaled(sure) + rounding.copysign(side.into());
+        Departure { feature: band.measure, mean, typical, far: false, own_limit: None }
     };
     // A measure cannot fall below nothing, nor a share rise over 1.
     let is_possible = |change: &Departure| match band.measure {

@@ -45,6 +45,7 @@ pub struct Totals {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "notices are few, and programs match on a weld's result by value")]
 pub enum Notice {
     /// A zone has lasted for long enough to be a weld.
     WeldStart {

@@ -13,7 +13,7 @@ const DARK_SHARE: f64 = 0.1;
 /// The usual heat of a weld is what this share of the other frames stay below. Most may show a seam, and a few a flare.
 const USUAL_QUANTILE: f64 = 0.8;
 /// A frame is welding if it has this share of that.
-const WELDING_SHARE: f64 = 0.4;
+const WELDING_SHARE: f64 = 0.3;
 
 /// Tells how hot a camera's frames are, apart from their text and whatever is always bright.
 #[derive(Debug)]

@@ -130,7 +130,10 @@ impl Scene {
         let area = median_or_zero(zones.iter().map(|zone| zone.rect.area().into()));
         let over_drops = OVER_DROPS * quantile(zones.iter().map(|zone| zone.rival_area.into()).collect(), 0.75);
         let pixels = median_or_zero(brightest.patches(level).iter().map(|patch| patch.pixels as f64)) as usize;
-        let least_area = over_drops.clamp(area / most_shrinking, area / LEAST_SHRINKING);
+        let mut least_area = over_drops.clamp(area / most_shrinking, area / LEAST_SHRINKING);
+        if zone_level >= brightest.level(TOP_SHARE) {
+            least_area = least_area.min(fresh_pool_area(&zones));
+        }
         Self {
             pool: Some(Pool {
                 peak: brightest.level(1.0),
@@ -139,7 +142,7 @@ impl Scene {
                 zones: zones.iter().map(|zone| zone.rect).collect(),
             }),
             zone_level,
-            zone_min_area: least_area.min(fresh_pool_area(&zones)).max(LEAST_ZONE_AREA) as u32,
+            zone_min_area: least_area.max(LEAST_ZONE_AREA) as u32,
             covered: Vec::new(),
             has_lamp: false,
         }
@@ -160,7 +163,7 @@ impl Scene {
     }
 }
 
-/// The least area of a pool that has just ignited, where the zone usually takes in a long seam, and so is far larger.
+/// The least area of a pool that has just ignited, where a saturated zone takes in a long seam, and so is far larger.
 fn fresh_pool_area(zones: &[Patch]) -> f64 {
     let length = |zone: &Patch| f64::from(zone.rect.w.max(zone.rect.h));
     let width = median_or_zero(zones.iter().map(|zone| zone.pixels as f64 / length(zone)));

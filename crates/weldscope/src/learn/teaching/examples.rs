@@ -4,6 +4,7 @@ use weldscope_detect::quantile;
 
 use super::groups::smaller_group;
 use super::inputs::{Measured, no_weld};
+use super::leeway::is_erratic;
 use super::lesson::Example;
 use super::structure::{FoundPart, Structure};
 use super::{Difference, LEAST_PARTS, TeachOptions, Unlike, timing};
@@ -61,7 +62,9 @@ pub(super) fn choose<'a>(
             unlike.push(example.unlike(Difference::Fails(Finding::Faults(vec![fault])), false));
         }
     }
-    while let Some(group) = smaller_group(&examples, have_any_length(&examples)) {
+    while let Some(group) =
+        smaller_group(&examples, have_any_length(&examples), is_erratic(structure.reading().cue, usual))
+    {
         let mut names = Vec::from_iter(group.members.iter().map(|&index| examples[index].name.clone()));
         names.sort();
         let is_taught = group.members.len() > spare;

@@ -11,6 +11,8 @@ const APART_CHANGES: f32 = 2.5;
 const APART_SPANS: f64 = 2.5;
 /// Fewer than this show too little of their span, so the groups must then lie twice as many least changes apart.
 const ENOUGH_FOR_A_SPAN: usize = 6;
+/// One part lies far out at this many times the median distance from what is typical, or nearly five deviations.
+const FAR_DISTANCES: f64 = 7.0;
 
 /// The smaller of two groups that have nothing in between.
 pub(super) struct Group {
@@ -19,8 +21,11 @@ pub(super) struct Group {
     pub departure: Departure,
 }
 
-/// Seams of any length have no one place.
-pub(super) fn smaller_group(examples: &[Example<'_>], has_any_length: bool) -> Option<Group> {
+/// Seams of any length have no one place, and an erratic zone has no one size.
+pub(super) fn smaller_group(examples: &[Example<'_>], has_any_length: bool, is_erratic: bool) -> Option<Group> {
+    if is_erratic {
+        return [Measure::ZoneLevel, Measure::Glow].into_iter().find_map(|measure| split(examples, measure));
+    }
     let of_size = [Measure::ZoneLevel, Measure::PoolWidth, Measure::PoolArea, Measure::PoolEmission];
     let of_place = [Measure::PoolX, Measure::PoolY].into_iter().filter(|_| !has_any_length);
     of_size.into_iter().chain(of_place).find_map(|measure| split(examples, measure))
@@ -47,4 +52,16 @@ fn split(examples: &[Example<'_>], measure: Measure) -> Option<Group> {
         members,
         departure: Departure { feature: measure, mean, typical, far: true, own_limit: None },
     })
+}
+
+/// The parts whose heat lies far from that of most, though others may lie in between.
+pub(super) fn far_out<'a>(examples: &[&'a Example<'a>]) -> Vec<(&'a Example<'a>, Departure)> {
+    let feature = Measure::ZoneLevel;
+    let means =
+        Vec::from_iter(examples.iter().filter_map(|&example| Some((example, f64::from(example.mean(feature)?)))));
+    let typical = quantile(means.iter().map(|(_, mean)| *mean).collect(), 0.5);
+    let usual_distance = quantile(means.iter().map(|(_, mean)| (mean - typical).abs()).collect(), 0.5);
+    let least = f64::from(2.0 * APART_CHANGES * least_change(feature, typical as f32, None));
+    let far = means.into_iter().filter(|(_, mean)| (mean - typical).abs() > least.max(FAR_DISTANCES * usual_distance));
+    far.map(|(example, mean)| (example, Departure { feature, mean, typical, far: true, own_limit: None })).collect()
 }

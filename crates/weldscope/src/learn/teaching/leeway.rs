@@ -2,6 +2,8 @@
 
 use weldscope_classify::{Band, Cue, Measure};
 
+use super::lesson::mean;
+
 /// The briefest means that are judged.
 pub(super) const BRIEFEST: usize = 4;
 /// A few drops set the spatter's size and heat, and a few pixels the seam's, so no briefer means are judged.
@@ -42,7 +44,10 @@ pub(super) fn gross_change(band: &Band, furthest: f32, lasts: bool, is_high: boo
         Measure::PoolWidth | Measure::PoolLength => 0.4,
         Measure::PoolArea | Measure::PoolEmission | Measure::Glow => 0.7,
         // A keyhole that was open in every taught weld has closed. For a moment, any does.
-        Measure::PoolHollow if lasts && !is_high => 0.75 * (band.typical - furthest),
+        Measure::PoolHollow if lasts && !is_high => {
+            let widening = mean(band.course.points().map(|point| point.widening))?;
+            0.6 * (band.typical / widening - furthest)
+        }
         _ => return None,
     };
     (change > 0.0).then_some(factor * change)
@@ -81,4 +86,9 @@ pub(super) fn is_moved_by_drops(measure: Measure, frames: usize, is_high: bool) 
         Measure::PoolX | Measure::PoolY | Measure::PoolWidth | Measure::PoolLength => frames < TOUCH_FRAMES,
         _ => is_high && frames < TOUCH_FRAMES,
     }
+}
+
+/// Where only the glow shows the laser, a part's earlier welds glow on, and the zone is now one of them and now several.
+pub(super) fn is_erratic(cue: Cue, welds_in_part: usize) -> bool {
+    cue == Cue::Glow && welds_in_part > 1
 }

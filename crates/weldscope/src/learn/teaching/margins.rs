@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use weldscope_classify::{Band, Cue, Margin, Measure, Position};
 
-use super::leeway::{BRIEFEST, for_brevity, gross_change, is_moved_by_drops, is_watched, least_change};
+use super::leeway::{BRIEFEST, for_brevity, gross_change, is_erratic, is_moved_by_drops, is_watched, least_change};
 use super::lesson::Lesson;
 use super::strays::Strays;
 
@@ -25,6 +25,9 @@ const ASSUMED_FACTOR: f32 = 1.25;
 const OWN_SHARE: f32 = 0.8;
 /// Drops that come by chance give the root of their count a deviation of 0.5. Above this, they come in bursts.
 const CHANCE_DEVIATION: f32 = 0.7;
+/// Good welds that differ by more than the least change are of mixed processes, and the next may be of yet another. Its
+/// margins are then this many times as wide.
+const MIXED_FACTOR: f32 = 1.5;
 /// A change lasts if it does so for this many frames, or for a whole weld.
 const LONG_FRAMES: usize = 256;
 
@@ -68,15 +71,15 @@ fn spans(lessons: &[Lesson<'_>], position: &Position) -> Vec<Span> {
 struct Shared {
     strays: BTreeMap<(Measure, Option<usize>), Strays>,
     cue: Cue,
-    has_several_welds: bool,
+    is_erratic: bool,
     sensitivity: f32,
 }
 
 /// Gives the bands of all positions their margins.
 pub(super) fn set_margins(positions: &mut [Position], lessons: &[Vec<Lesson<'_>>], cue: Cue, sensitivity: f64) {
     let spans = Vec::from_iter(positions.iter().zip(lessons).map(|(position, lessons)| spans(lessons, position)));
-    let has_several_welds = positions.len() > 1;
-    let mut shared = Shared { strays: BTreeMap::new(), cue, has_several_welds, sensitivity: sensitivity as f32 };
+    let is_erratic = is_erratic(cue, positions.len());
+    let mut shared = Shared { strays: BTreeMap::new(), cue, is_erratic, sensitivity: sensitivity as f32 };
     let mut own = Vec::new();
     for ((position, lessons), spans) in positions.iter().zip(lessons).zip(&spans) {
         for band in &position.bands {
@@ -126,10 +129,7 @@ impl Shared {
 
     fn side(&self, band: &Band, span: Span, strays: &Strays, deviation: f32, is_high: bool) -> f32 {
         let measure = band.measure;
-        // A part's earlier welds glow on there, and the zone is now one of them and now several.
-        let is_erratic = self.cue == Cue::Glow
-            && self.has_several_welds
-            && !matches!(measure, Measure::Glow | Measure::SpatterSurge);
+        let is_erratic = self.is_erratic && !matches!(measure, Measure::Glow | Measure::SpatterSurge);
         let is_power = self.cue == Cue::Glow && measure == Measure::Glow && span.is_whole && !is_high;
         let has_bursts = measure.is_of_spatter()
             && is_high
@@ -153,6 +153,8 @@ impl Shared {
         let extremes = strays.extremes(is_high);
         let margin =
             if_normal.max(extremes.mean + tail.deviations * extremes.deviation).max(tail.factor * extremes.furthest);
+        let are_mixed = strays.between_parts() > least_change(measure, band.typical, None) && !measure.is_place();
+        let margin = if are_mixed { MIXED_FACTOR * margin } else { margin };
         let gross = gross_change(band, extremes.furthest, span.is_whole || span.frames >= LONG_FRAMES, is_high);
         gross.filter(|_| !is_erratic).map_or(margin, |change| margin.min(extremes.furthest + change))
     }

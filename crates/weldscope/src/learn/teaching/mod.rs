@@ -128,6 +128,11 @@ impl Teaching {
         let failures = class.left_out_failures(&habits)?;
         let left_out_failures = failures.len();
         unlike.extend(failures);
+        for (example, departure) in groups::far_out(&class.examples) {
+            if !unlike.iter().any(|known| known.names.contains(&example.name)) {
+                unlike.push(example.unlike(Difference::Level(departure), true));
+            }
+        }
         unlike.sort_by(|a, b| a.names.cmp(&b.names));
         let mut sources = Vec::from_iter(class.taught_inputs().map(|(input, _)| input.name.clone()));
         sources.sort();
