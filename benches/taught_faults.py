@@ -116,7 +116,7 @@ def report(cameras: list[Counts]) -> None:
 
 
 def main() -> None:
-    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 2028
     with tempfile.TemporaryDirectory() as temporary, ProcessPoolExecutor(len(CAMERAS)) as pool:
         folder = Path(sys.argv[2] if len(sys.argv) > 2 else temporary)
         report(list(pool.map(verdicts, [Line(camera, SEAM, seed, folder / f"{camera}-{seed}") for camera in CAMERAS])))

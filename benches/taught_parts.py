@@ -95,12 +95,13 @@ def alarm_delays(line: Line) -> dict[str, int | None]:
     for name in SUDDEN:
         lines = watch(line, model, [(f"sudden {name}", [replace(GROSS[name], first_frame=ONSET)])])
         alarms = [told["frame"] for told in lines if told["type"] == "alarm" and told["kind"] == "defect"]
-        delays[name] = alarms[0] + 1 - ONSET if alarms else None
+        # An earlier one is a false alarm, which the other benchmark counts.
+        delays[name] = next((frame + 1 - ONSET for frame in alarms if frame >= ONSET), None)
     return delays
 
 
 def main() -> None:
-    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    seed = int(sys.argv[1]) if len(sys.argv) > 1 else 2027
     with tempfile.TemporaryDirectory() as temporary, ProcessPoolExecutor(2) as pool:
         folder = Path(sys.argv[2] if len(sys.argv) > 2 else temporary)
         lines = [

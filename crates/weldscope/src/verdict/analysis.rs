@@ -3,7 +3,7 @@
 use weldscope_classify::{Defect, Measure};
 use weldscope_detect::{Condition, Features, Track};
 
-use super::applicability::{misleading_range, other_rig, stretched_when_learnt};
+use super::applicability::{misleading_range, other_rig, out_of_step, stretched_when_learnt};
 use super::count::Count;
 use super::taught::{drawn_bands, lacking_column};
 use super::{
@@ -46,6 +46,7 @@ impl Analysis {
 
         if on_rig {
             bars.extend(misleading_range(&input, judge.rig(), hottest));
+            bars.extend(out_of_step(&input, judge.model.card()));
             bars.extend(stretched_when_learnt(&input, judge.model.card()));
         }
         let in_range = features.iter().position(|frame| frame.condition == Condition::DamagedInRange);
@@ -81,6 +82,7 @@ impl Analysis {
         parts.iter_mut().for_each(|part| part.withhold(&bars));
 
         let bands = if on_rig { drawn_bands(judge.model.card(), &features, &welds, &windows) } else { Vec::new() };
+        doubts.retain(|doubt| !bars.contains(doubt));
         let (verdict, explanation) = conclude(&welds, &parts, [bars, doubts].concat(), judge);
         let planck = input.detection.as_ref().and_then(|detection| detection.planck);
         let summary = Summary {

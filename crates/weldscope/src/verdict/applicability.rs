@@ -3,10 +3,12 @@
 use weldscope_classify::{Card, Rig};
 
 use super::Reason;
-use crate::input::{Input, Misfit, Misfits, SourceTag};
+use crate::input::{Gap, Input, Misfit, Misfits, SourceTag};
 
 /// How far a fixed range's top may be from the hottest zone, as a ratio, and still be like the recording's own.
 const RANGE_TOLERANCE: f64 = 1.3;
+/// This many lost frames put a weld no further out of step than its own start may be.
+const LOST_FRAMES_ALLOWED: u64 = 2;
 
 /// Every way in which an input is not from a rig.
 pub(crate) fn other_rig(input: &Input, rig: &Rig) -> Vec<Reason> {
@@ -62,4 +64,15 @@ pub(crate) fn misleading_range(input: &Input, rig: &Rig, hottest: Option<f64>) -
 pub(crate) fn stretched_when_learnt(input: &Input, card: &Card) -> Option<Reason> {
     let is_old = card.habits.shortest_weld.is_none() && card.rig.settings.range.is_some();
     (is_old && input.detection.as_ref()?.is_stretched_in_players).then_some(Reason::LearntFromStretchedVideo)
+}
+
+/// After a hole, a weld would be held to the wrong part of a taught course, and would seem too short.
+pub(crate) fn out_of_step(input: &Input, card: &Card) -> Option<Reason> {
+    card.reference()?;
+    let is_large = |gap: &Gap| match *gap {
+        Gap::Holes { missing, .. } => missing > LOST_FRAMES_ALLOWED,
+        Gap::SkippedRows { .. } => true,
+        Gap::MissingFrames(_) | Gap::TableOfCutOff | Gap::MissingRows { .. } => false,
+    };
+    input.incomplete.clone().filter(is_large).map(Reason::Incomplete)
 }

@@ -1,6 +1,6 @@
 use weldscope::classify::{Measure, Rig};
 use weldscope::detect::{Condition, Features};
-use weldscope::{Advice, Analysis, Monitor, Notice, TeachOptions, Teaching, Verdict, output};
+use weldscope::{Advice, Analysis, Gap, Input, Monitor, Notice, TeachOptions, Teaching, Verdict, output};
 
 use crate::made_up::{Program, assert_judged, changed, dark, hotter, judge_of, named, narrower, summary, teach};
 
@@ -37,6 +37,9 @@ fn a_seam_that_was_not_seen_whole_neither_passes_nor_fails() {
     let seam = Program { speed: 0.3, ..Program::seam(400) };
     let (judge, good) = (seam.judge(), seam.features(50));
     assert_judged(&judge, good[..300].into(), &["none", "ends with the laser on"]);
+    let skipping = Input { incomplete: Some(Gap::SkippedRows { from: 199.0, to: 230.0 }), ..named("new") };
+    let analysis = Analysis::new(skipping, [&good[..200], &good[230..]].concat(), &judge).unwrap();
+    assert_eq!(analysis.summary.reason_code(), Some("frames_missing"));
     assert_judged(&judge, good[150..].into(), &["none", "starts with the laser on"]);
     let frozen = |frame: &mut Features| *frame = Features { condition: Condition::Repeated, ..good[200] };
     assert_judged(&judge, changed(good.clone(), 201..300, frozen), &["none", "repeats its frames"]);

@@ -11,8 +11,8 @@ const APART_CHANGES: f32 = 2.5;
 const APART_SPANS: f64 = 2.5;
 /// Fewer than this show too little of their span, so the groups must then lie twice as many least changes apart.
 const ENOUGH_FOR_A_SPAN: usize = 6;
-/// One part lies far out at this many times the median distance from what is typical, or nearly five deviations.
-const FAR_DISTANCES: f64 = 7.0;
+/// One part lies far out at this many times the median distance from what is typical, or four deviations.
+const FAR_DISTANCES: f64 = 6.0;
 
 /// The smaller of two groups that have nothing in between.
 pub(super) struct Group {

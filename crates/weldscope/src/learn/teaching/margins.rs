@@ -28,6 +28,10 @@ const CHANCE_DEVIATION: f32 = 0.7;
 /// Good welds that differ by more than the least change are of mixed processes, and the next may be of yet another. Its
 /// margins are then this many times as wide.
 const MIXED_FACTOR: f32 = 1.5;
+/// From ten parts to fifty the margins narrow, and up to this share is given back for fewer false alarms. Not so for
+/// the spatter and the power, whose noise is chance alone, and whose faults lie near it.
+const MANY_WIDENING: f32 = 0.15;
+const MANY_OTHERS: std::ops::Range<f32> = 9.0..49.0;
 /// A change lasts if it does so for this many frames, or for a whole weld.
 const LONG_FRAMES: usize = 256;
 
@@ -155,6 +159,8 @@ impl Shared {
             if_normal.max(extremes.mean + tail.deviations * extremes.deviation).max(tail.factor * extremes.furthest);
         let are_mixed = strays.between_parts() > least_change(measure, band.typical, None) && !measure.is_place();
         let margin = if are_mixed { MIXED_FACTOR * margin } else { margin };
+        let many = ((others - MANY_OTHERS.start) / (MANY_OTHERS.end - MANY_OTHERS.start)).clamp(0.0, 1.0);
+        let margin = if is_power || measure.is_of_spatter() { margin } else { (1.0 + MANY_WIDENING * many) * margin };
         let gross = gross_change(band, extremes.furthest, span.is_whole || span.frames >= LONG_FRAMES, is_high);
         gross.filter(|_| !is_erratic).map_or(margin, |change| margin.min(extremes.furthest + change))
     }
