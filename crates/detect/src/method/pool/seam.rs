@@ -51,7 +51,9 @@ impl Seam {
             glows.iter_mut().enumerate().map_while(|(index, kept)| glow(end, index).map(|glow| *kept = glow)).count();
         // A gap in the seam is no end, as long as it glows again further on.
         let places = glows[..seen].iter().rposition(|&glow| glow > faintest)? + 1;
-        let (slope, deviation) = fit_line(glows.map(|glow| glow.max(faintest).max(1.0).ln())[..places].iter().copied());
+        // In single precision, a browser's logarithm differs from the system's in its last bit.
+        let logarithms = glows.map(|glow| f64::from(glow.max(faintest).max(1.0)).ln() as f32);
+        let (slope, deviation) = fit_line(logarithms[..places].iter().copied());
         Some(Self { evenness: rounded((1.0 - deviation).max(0.0), 1000.0), cooling: rounded(-slope / step, 100_000.0) })
     }
 }
