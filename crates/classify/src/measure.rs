@@ -151,11 +151,11 @@ impl Measure {
         }
     }
 
-    /// A value on that scale.
+    /// A value on that scale. Rounding to single precision drops the last bit in which a browser's functions differ.
     pub fn scaled(self, value: f64) -> f32 {
         match self.scale() {
             Scale::Linear => value as f32,
-            Scale::Ratio => (value as f32).ln(),
+            Scale::Ratio => value.ln() as f32,
             Scale::Root => (value + ANSCOMBE_OFFSET).sqrt() as f32,
         }
     }
@@ -164,7 +164,7 @@ impl Measure {
     pub fn unscaled(self, scaled: f32) -> f64 {
         match self.scale() {
             Scale::Linear => scaled.into(),
-            Scale::Ratio => f64::from(scaled).exp(),
+            Scale::Ratio => (f64::from(scaled).exp() as f32).into(),
             // Rounding must not leave a trace of spatter where there is none.
             Scale::Root if scaled <= self.scaled(1e-4) => 0.0,
             Scale::Root => f64::from(scaled).powi(2) - ANSCOMBE_OFFSET,

@@ -57,7 +57,11 @@ pub(super) fn gross_change(band: &Band, furthest: f32, lasts: bool, is_high: boo
 pub(super) fn for_brevity(measure: Measure, frames: usize, is_high: bool) -> f32 {
     let brevity = BRIEFEST as f32 / frames as f32;
     // A drop beside the pool encloses a dip, as deep as a hole, for a few frames.
-    if measure == Measure::PoolHollow && is_high { 1.0 + 24.0 * brevity.powf(0.7) } else { 1.0 + 2.0 * brevity.sqrt() }
+    if measure == Measure::PoolHollow && is_high {
+        1.0 + 24.0 * f64::from(brevity).powf(0.7) as f32
+    } else {
+        1.0 + 2.0 * brevity.sqrt()
+    }
 }
 
 /// Whether means of so many frames are judged, below the course or above it. `is_longest` if there are no longer ones.

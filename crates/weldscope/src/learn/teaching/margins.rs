@@ -152,7 +152,8 @@ impl Shared {
         let along = (deviation.powi(2) - between.powi(2)).max(0.0).sqrt();
         let assumed = ASSUMED_FACTOR * self.of_moments(measure) * (FEW_OTHERS / others).min(1.0).powi(2);
         let between = if measure.is_of_spatter() { between } else { between.max(assumed) };
-        let if_normal = (deviations * along).hypot((deviations + DEVIATIONS_FOR_FEW / others) * between);
+        let if_normal =
+            ((deviations * along).powi(2) + ((deviations + DEVIATIONS_FOR_FEW / others) * between).powi(2)).sqrt();
 
         let extremes = strays.extremes(is_high);
         let margin =
